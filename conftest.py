@@ -1,0 +1,40 @@
+"""Fixtures for tests/ and tb/."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from msntrup import cli
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside test data beside the checkout; the test skips without it."""
+    folder = Path(__file__).resolve().parent.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("../shared is not present")
+    return folder
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def msntrup(capsys):
+    """Run a command line in this process."""
+
+    def run(*words):
+        status = cli.main([str(word) for word in words])
+        return Ran(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,1 @@
+"""Synthesis, and the circuit model that the checks and simulations read."""

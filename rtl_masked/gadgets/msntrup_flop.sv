@@ -1,0 +1,13 @@
+// Leaf cell: a register that synthesis must neither merge, move nor remove.
+(* keep_hierarchy = "yes", dont_touch = "true" *)
+module msntrup_flop #(
+    parameter int Width = 1
+) (
+    input  logic             clk_i,
+    input  logic [Width-1:0] d_i,
+    output logic [Width-1:0] q_o
+);
+
+  always_ff @(posedge clk_i) q_o <= d_i;
+
+endmodule

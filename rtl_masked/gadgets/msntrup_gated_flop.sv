@@ -1,0 +1,15 @@
+// Leaf cell: a kept register that takes zero unless pass_i is set. It makes bubbles: the gate comes
+// before the register, so not even a glitch carries a share past it.
+(* keep_hierarchy = "yes", dont_touch = "true" *)
+module msntrup_gated_flop #(
+    parameter int Width = 1
+) (
+    input  logic             clk_i,
+    input  logic             pass_i,
+    input  logic [Width-1:0] d_i,
+    output logic [Width-1:0] q_o
+);
+
+  always_ff @(posedge clk_i) q_o <= pass_i ? d_i : '0;
+
+endmodule

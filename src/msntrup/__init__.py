@@ -1,0 +1,1 @@
+"""A masked Streamlined NTRU Prime core, and the tools that check it."""

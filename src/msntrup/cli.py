@@ -1,0 +1,72 @@
+"""The `msntrup` command: picks the subcommand, prints its outcome and maps errors to a status."""
+
+import argparse
+import importlib
+import json
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from msntrup.command import Outcome, at_least
+from msntrup.errors import InputError, Status
+
+# Each module has add_arguments(parser) and run(args) -> Outcome. Only the chosen one is imported.
+COMMANDS = {
+    "decaps": ("msntrup.sim.command", "decapsulate on the simulated core"),
+    "list": ("msntrup.listing", "show the modules, parameter sets and configurations"),
+    "synth": ("msntrup.netlists.command", "synthesize a module for an ASIC or FPGA"),
+    "verify": ("msntrup.verify.verify_command", "check a gadget in the probing model"),
+    "prove": ("msntrup.verify.prove_command", "prove a netlist secure by composition"),
+    "tvla analyze": ("msntrup.tvla.analyze_command", "t-test captured traces"),
+    "tvla info": ("msntrup.tvla.info_command", "show what a trace file holds"),
+    "tvla simulate": ("msntrup.tvla.simulate_command", "t-test a netlist's simulated power"),
+    "doctor": ("msntrup.doctor", "show which tools were found, or install them"),
+}
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command line and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        return _dispatch(words)
+    except InputError as error:
+        print(f"msntrup: {error}", file=sys.stderr)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"msntrup: {place}{error.strerror or error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("msntrup: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    return Status.BAD_INPUT
+
+
+def _dispatch(words: list[str]) -> int:
+    for name, (module_name, summary) in COMMANDS.items():
+        length = len(name.split())
+        if words[:length] != name.split():
+            continue
+        module = importlib.import_module(module_name)
+        parser = _Parser(prog=f"msntrup {name}", description=summary, allow_abbrev=False)
+        module.add_arguments(parser)
+        parser.add_argument("--seed", type=at_least(0), help="repeat a run")
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        args = parser.parse_intermixed_args(words[length:])
+        outcome: Outcome = module.run(args)
+        print(json.dumps(outcome.data, indent=2, allow_nan=False) if args.json else outcome.text)
+        return outcome.status
+    if words == ["--version"]:
+        print(f"msntrup {version('msntrup')}")
+    elif words[-1:] in (["-h"], ["--help"]):
+        print("usage: msntrup COMMAND [options]\n")
+        print("\n".join(f"  {name:15}{summary}" for name, (_, summary) in COMMANDS.items()))
+    else:
+        given = f"unknown command {' '.join(words[:2])!r}" if words else "no command given"
+        raise InputError(f"{given}; choose from: {', '.join(COMMANDS)}")
+    return Status.OK

@@ -1,0 +1,38 @@
+"""What every subcommand shares: its result, its progress messages and its common options."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from msntrup.errors import Status
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A command's exit status, its text for people, and its object for --json."""
+
+    status: Status
+    text: str
+    data: dict[str, Any]
+
+
+def progress(message: str) -> None:
+    """Tell the user what is going on, on standard error."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    """An argparse type for a whole number with a lower bound."""
+
+    def parse(text: str) -> int:
+        try:
+            value = int(text)
+        except ValueError:
+            value = minimum - 1
+        if value < minimum:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {minimum} or more")
+        return value
+
+    return parse

@@ -1,0 +1,1 @@
+"""Leakage assessment with Welch's t-test, on captured and on simulated traces."""

@@ -1,0 +1,1 @@
+"""Formal probing checks: exact verdicts on gadgets, and proofs by composition."""
