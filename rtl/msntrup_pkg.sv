@@ -91,9 +91,10 @@ package msntrup_pkg;
     int last = radix;
     for (int left = count; left > 1; left = (left + 1) / 2) begin
       if (left % 2 == 0) begin
-        for (last *= radix; last >= 16384; last = ceil_div(last, 256)) total++;
+        for (last = last * radix; last >= 16384; last = ceil_div(last, 256)) total++;
       end
-      for (radix *= radix; radix >= 16384; radix = ceil_div(radix, 256)) total += (left - 1) / 2;
+      radix *= radix;
+      for (; radix >= 16384; radix = ceil_div(radix, 256)) total += (left - 1) / 2;
     end
     for (; last > 1; last = ceil_div(last, 256)) total++;
     return total;

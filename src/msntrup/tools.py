@@ -80,7 +80,7 @@ def require(tool: Tool) -> Found:
 def run_logged(
     name: str, command: Sequence[str | Path], log: Path, cwd: Path | None = None
 ) -> None:
-    """Run a program with its output in `log`. A failure quotes its first error and names the log."""
+    """Run a program with its output in `log`. A failure quotes its first error and the path."""
     with log.open("w") as output:
         try:
             status = subprocess.run(
