@@ -1,0 +1,37 @@
+"""The public Python interface of the leakage tests."""
+
+from msntrup.tvla.assessment import Assessment, assess
+from msntrup.tvla.campaign.runner import Execution, run_campaign
+from msntrup.tvla.campaign.shards import Shard, seeded_shards
+from msntrup.tvla.campaign.state import State
+from msntrup.tvla.options import (
+    add_execution_arguments,
+    add_verdict_arguments,
+    execution_from_args,
+    listed_and_judged,
+)
+from msntrup.tvla.report.folder import write_report
+from msntrup.tvla.report.summary import summary, to_json
+from msntrup.tvla.stats.findings import OrderResult
+from msntrup.tvla.stats.moments import Moments
+from msntrup.tvla.stats.pairs import PairMoments
+
+__all__ = [
+    "Assessment",
+    "Execution",
+    "Moments",
+    "OrderResult",
+    "PairMoments",
+    "Shard",
+    "State",
+    "add_execution_arguments",
+    "add_verdict_arguments",
+    "assess",
+    "execution_from_args",
+    "listed_and_judged",
+    "run_campaign",
+    "seeded_shards",
+    "summary",
+    "to_json",
+    "write_report",
+]

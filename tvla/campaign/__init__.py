@@ -1,0 +1,1 @@
+"""Campaigns: shards of traces, run here or on a cluster, whose states merge, save and resume."""

@@ -1,0 +1,58 @@
+"""The command-line options that `tvla analyze` and `tvla simulate` share."""
+
+import argparse
+import math
+from pathlib import Path
+
+from msntrup.command import at_least
+from msntrup.errors import InputError
+from msntrup.tvla.campaign.runner import Execution
+from msntrup.tvla.stats.kernel import MAX_ORDER
+
+
+def positive_number(text: str) -> float:
+    """An argparse type for a finite number above zero."""
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
+    return value
+
+
+def add_verdict_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add --max-order and --threshold."""
+    parser.add_argument(
+        "--max-order", type=at_least(1), metavar="K", help="list and judge orders 1 to K"
+    )
+    parser.add_argument(
+        "--threshold",
+        type=positive_number,
+        metavar="T",
+        help="judge |t| against T (default: 4.5, raised for many samples and small groups)",
+    )
+
+
+def listed_and_judged(order: int, max_order: int | None) -> tuple[int, int]:
+    """The highest order listed and the highest judged, for a masking order or --max-order."""
+    listed, judged = (max_order, max_order) if max_order else (order + 1, max(order, 1))
+    if listed > MAX_ORDER:
+        raise InputError(f"that needs a t-test at order {listed}; the highest is {MAX_ORDER}")
+    return listed, judged
+
+
+def add_execution_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add --workers, --cluster and --state."""
+    parser.add_argument(
+        "--workers", type=at_least(1), metavar="N", help="shards run at once (default: all cores)"
+    )
+    parser.add_argument("--cluster", metavar="ADDRESS", help="run on this Dask scheduler")
+    parser.add_argument(
+        "--state", type=Path, metavar="FILE", help="checkpoint to FILE, and resume from it"
+    )
+
+
+def execution_from_args(args: argparse.Namespace) -> Execution:
+    """The execution that the options of `add_execution_arguments` ask for."""
+    return Execution(workers=args.workers, cluster=args.cluster, checkpoint=args.state)

@@ -1,0 +1,1 @@
+"""Streaming moments, Welch's t at any order, and the verdict drawn from them."""

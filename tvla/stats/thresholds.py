@@ -1,0 +1,35 @@
+"""How large |t| must be to count, and how small an effect a number of traces can show."""
+
+import math
+
+from scipy import special
+
+CLASSIC_THRESHOLD = 4.5
+FALSE_ALARM_RATE = 1e-5
+DETECTION_PROBABILITY = 0.9
+
+
+def default_threshold(tests: int, sizes: tuple[int, int]) -> float:
+    """4.5, raised so that `tests` leak-free tests together exceed it at FALSE_ALARM_RATE.
+
+    The rate is shared out by Sidak's rule. Small groups raise it through Student's distribution,
+    with Welch's degrees of freedom at equal variances.
+    """
+    rate = -math.expm1(math.log1p(-FALSE_ALARM_RATE) / tests)
+    if min(sizes) < 2:
+        return max(CLASSIC_THRESHOLD, -float(special.ndtri(rate / 2)))
+    freedom = sum(1 / n for n in sizes) ** 2 / sum(1 / (n * n * (n - 1)) for n in sizes)
+    return max(CLASSIC_THRESHOLD, -float(special.stdtrit(freedom, rate / 2)))
+
+
+def smallest_effect(threshold: float, sizes: tuple[int, int]) -> float | None:
+    """The difference, in deviations of the tested variable, found with DETECTION_PROBABILITY."""
+    if min(sizes) < 2:
+        return None
+    margin = float(special.ndtri(DETECTION_PROBABILITY))
+    return (threshold + margin) * math.sqrt(sum(1 / n for n in sizes))
+
+
+def separable_by_chance(tests: int, sizes: tuple[int, int]) -> bool:
+    """Whether so few traces could fall into two constant groups by luck, at some coarse sample."""
+    return (sum(sizes) - 1) * math.log(2) < math.log(tests / FALSE_ALARM_RATE)
