@@ -42,6 +42,8 @@ class CircuitBuilder:
         self.inputs: dict[str, Nets] = {}
         self.outputs: dict[str, Nets] = {}
         self.signals: dict[str, Nets] = {}
+        self.numbering: dict[str, range] = {}
+        self.initial_values: dict[int, int] = {}
         self.instances = [Instance("", name, UNKNOWN)]
         self.cells: list[Cell] = []
         self.rams: list[Ram] = []
@@ -138,6 +140,7 @@ class CircuitBuilder:
             ),
             move(self.signals | self.inputs | self.outputs),
             None,
+            numbering=self.numbering,
         )
 
 

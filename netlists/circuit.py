@@ -120,6 +120,7 @@ class Circuit:
     signals: Mapping[str, Nets]
     clock: int | None
     read_definition: Callable[[str], "Circuit"] | None = None
+    numbering: Mapping[str, range] = field(default_factory=dict)  # of signals that are not [n:0]
 
     @property
     def name(self) -> str:
@@ -170,12 +171,18 @@ class Circuit:
             return f"1'b{net}"
         if named := self._outermost_signal.get(net):
             name, bit = named
-            return name if len(self.signals[name]) == 1 else f"{name}[{bit}]"
+            return self.bit_name(name, bit)
         if self.driver_cell[net] == UNKNOWN:
             return f"net {net}"
         cell = self.cells[self.driver_cell[net]]
         pin = next((pin for pin, nets in cell.outputs.items() if net in nets), f"inner net {net}")
         return f"{self.cell_name(int(self.driver_cell[net]))}/{pin}"
+
+    def bit_name(self, signal: str, bit: int) -> str:
+        """How the source writes a bit of a signal, counted from the least significant."""
+        if signal in self.numbering:
+            return f"{signal}[{self.numbering[signal][bit]}]"
+        return signal if len(self.signals[signal]) == 1 else f"{signal}[{bit}]"
 
     def cell_name(self, index: int) -> str:
         """The cell's name after the path of its instance."""

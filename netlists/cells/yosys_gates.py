@@ -1,0 +1,89 @@
+"""Yosys's own single-bit cells."""
+
+import re
+
+from msntrup.netlists.cells.site import (
+    MUX,
+    CellModel,
+    Control,
+    Site,
+    async_register,
+    fixed_gate,
+    refused,
+    register,
+    wide_gate,
+)
+from msntrup.netlists.circuit import ONE, UNKNOWN, ZERO
+
+LATCH = refused("latches are not supported")
+FALLING_EDGE = "flip-flops on the falling edge are not supported"
+
+_FLOP = re.compile(r"\$_(DFF|DFFE|SDFF|SDFFE|SDFFCE)_([NP])(?:([NP])([01]))?([NP])?_")
+
+
+def _wires(site: Site) -> None:
+    width = len(site.pins.get("Y", ()))
+    for net, source in zip(site.word("Y", width), site.word("A", width), strict=True):
+        site.builder.connect(net, source)
+
+
+def _lut(site: Site) -> None:
+    wide_gate(site.builder, site.number("LUT"), site.pins.get("A", ()), site.bit("Y"))
+
+
+MODELS = {
+    "$buf": CellModel({"Y"}, _wires),
+    "$lut": CellModel({"Y"}, _lut),
+    "$_BUF_": CellModel({"Y"}, _wires),
+    "$_NOT_": fixed_gate("Y", "A", lambda a: ~a),
+    "$_AND_": fixed_gate("Y", "AB", lambda a, b: a & b),
+    "$_NAND_": fixed_gate("Y", "AB", lambda a, b: ~(a & b)),
+    "$_OR_": fixed_gate("Y", "AB", lambda a, b: a | b),
+    "$_NOR_": fixed_gate("Y", "AB", lambda a, b: ~(a | b)),
+    "$_XOR_": fixed_gate("Y", "AB", lambda a, b: a ^ b),
+    "$_XNOR_": fixed_gate("Y", "AB", lambda a, b: ~(a ^ b)),
+    "$_ANDNOT_": fixed_gate("Y", "AB", lambda a, b: a & ~b),
+    "$_ORNOT_": fixed_gate("Y", "AB", lambda a, b: a | ~b),
+    "$_MUX_": fixed_gate("Y", "ABS", lambda a, b, s: b if s else a),
+    "$_NMUX_": fixed_gate("Y", "ABS", lambda a, b, s: ~(b if s else a)),
+    "$_MUX4_": fixed_gate("Y", "ABCDST", lambda *bits: bits[bits[4] + 2 * bits[5]]),
+    "$_AOI3_": fixed_gate("Y", "ABC", lambda a, b, c: ~(a & b | c)),
+    "$_OAI3_": fixed_gate("Y", "ABC", lambda a, b, c: ~((a | b) & c)),
+    "$_AOI4_": fixed_gate("Y", "ABCD", lambda a, b, c, d: ~(a & b | c & d)),
+    "$_OAI4_": fixed_gate("Y", "ABCD", lambda a, b, c, d: ~((a | b) & (c | d))),
+}
+
+
+def is_latch(kind: str) -> bool:
+    return kind.startswith("$") and ("dlatch" in kind.lower() or kind.startswith(("$sr", "$_SR_")))
+
+
+def find_model(kind: str) -> CellModel | None:
+    if is_latch(kind):
+        return LATCH
+    if match := _FLOP.fullmatch(kind):
+        return _flop_model(*match.groups())
+    return MODELS.get(kind)
+
+
+def _flop_model(
+    family: str, edge: str, reset_level: str | None, value: str | None, enable_level: str | None
+) -> CellModel:
+    if edge == "N":
+        return refused(FALLING_EDGE)
+
+    def lower(site: Site) -> None:
+        d, q, clock = site.bits("DQC")
+        enable = Control(site.bit("E"), enable_level == "P") if enable_level else None
+        reset = Control(site.bit("R"), reset_level == "P", int(value)) if value else None
+        init = site.builder.initial_values.get(q, UNKNOWN)
+        if reset and family == "SDFFCE":
+            forced = ONE if reset.value else ZERO
+            choices = (d, forced) if reset.active else (forced, d)
+            d, reset = site.builder.gate(MUX, [*choices, reset.net]), None
+        if reset and family.startswith("DFF"):
+            async_register(site.builder, d, q, clock, enable, reset, init)
+        else:
+            register(site.builder, d, q, clock, enable, reset, init)
+
+    return CellModel({"Q"}, lower)

@@ -1,0 +1,140 @@
+"""Reading a netlist file: Yosys JSON, or structural Verilog from any tool."""
+
+import argparse
+import gc
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from msntrup import tools
+from msntrup.cache import cached_build
+from msntrup.errors import InputError, ToolError
+from msntrup.netlists.cells.catalog import Catalog
+from msntrup.netlists.cells.macros import RamMacro, read_macros
+from msntrup.netlists.cells.yosys_gates import find_model
+from msntrup.netlists.circuit import Circuit
+from msntrup.netlists.flatten import flatten
+from msntrup.netlists.liberty import library_paths
+from msntrup.netlists.yosys import (
+    SCOPE_CELL,
+    Json,
+    is_box,
+    is_set,
+    load_modules,
+    rtl_name,
+    run_yosys,
+)
+from msntrup.text import read_text
+
+MAX_BYTES = 1 << 30
+
+# Nothing here optimises. Buffers stand for assignments, so that two drivers of a net stay visible.
+_TO_GATES = (
+    "insbuf",
+    "proc -noopt",
+    "memory_collect",
+    "memory_map",
+    "techmap",
+    "write_json gates.json",
+)
+# Vivado appends a simulation-only module unless GLBL is defined.
+_READ_VERILOG = "read_verilog -sv -noopt -icells -DGLBL netlist.link"
+
+
+def add_cell_arguments(parser: argparse.ArgumentParser) -> None:
+    """The options that describe the cells of a user's netlist."""
+    parser.add_argument(
+        "--liberty",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a cell library (may be repeated)",
+    )
+    parser.add_argument(
+        "--ram-macros", type=Path, metavar="FILE", help="declarations of the netlist's RAM macros"
+    )
+
+
+def read_netlist(
+    path: Path,
+    top: str | None = None,
+    liberty: Path | Sequence[Path] | None = None,
+    ram_macros: Path | Mapping[str, RamMacro] | None = None,
+) -> Circuit:
+    """The circuit in a file. `top` is needed only if several modules could be the top."""
+    macros = read_macros(ram_macros) if isinstance(ram_macros, Path) else ram_macros
+    catalog = Catalog(library_paths(liberty), macros)
+    text = read_text(path, MAX_BYTES)
+    try:
+        with _no_garbage_collection():
+            modules = _read_modules(path, text)
+            return flatten(modules, _find_top(modules, top), catalog)
+    except ToolError:
+        raise
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (KeyError, TypeError, AttributeError, ValueError, IndexError, RecursionError) as error:
+        raise InputError(f"{path}: not a well-formed Yosys netlist: {error!r}") from error
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Millions of small objects that all survive make the collector take most of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _read_modules(path: Path, text: str) -> dict[str, Json]:
+    if not text.lstrip().startswith("{") and path.suffix.lower() != ".json":
+        return _through_yosys(path, text, _READ_VERILOG)
+    try:
+        modules: dict[str, Json] = json.loads(text)["modules"]
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error}") from None
+    kinds = {
+        cell["type"]
+        for module in modules.values()
+        if not is_box(module)
+        for cell in module.get("cells", {}).values()
+    }
+    words = (kind for kind in kinds - {SCOPE_CELL, *modules} if kind.startswith("$"))
+    if any(find_model(kind) is None for kind in words):
+        return _through_yosys(path, text, "read_json netlist.link")
+    return modules
+
+
+def _through_yosys(path: Path, text: str, read: str) -> dict[str, Json]:
+    def build(folder: Path) -> None:
+        (folder / "netlist.link").write_text(text)
+        try:
+            run_yosys([read, *_TO_GATES], folder, "read")
+        except ToolError as error:
+            raise ToolError(f"{path}: {error}".replace("netlist.link", path.name)) from None
+        (folder / "netlist.link").unlink()
+
+    key = [tools.require(tools.YOSYS).banner, read, *_TO_GATES, text]
+    return load_modules(cached_build("netlist", key, build) / "gates.json")
+
+
+def _find_top(modules: Mapping[str, Json], top: str | None) -> str:
+    bodies = {name: module for name, module in modules.items() if not is_box(module)}
+    if top in bodies:
+        return top
+    used = {cell["type"] for module in bodies.values() for cell in module.get("cells", {}).values()}
+    if top is not None:
+        found = [name for name, module in bodies.items() if rtl_name(name, module) == top]
+    else:
+        found = [name for name, module in bodies.items() if is_set(module, "top")]
+        found = found or [name for name in bodies if name not in used]
+    if len(found) > 1:
+        raise InputError(f"several modules could be the top: {', '.join(found[:8])}")
+    if not found:
+        raise InputError(f"it has no module {top}" if top else "it has no top module")
+    return found[0]
