@@ -1,0 +1,60 @@
+"""The options by which every command picks a design."""
+
+import argparse
+
+from msntrup.command import at_least
+from msntrup.design.description import IDENTIFIER
+from msntrup.design.loader import MASKED_CORE, PLAIN_CORE, load_design
+from msntrup.design.resolved import Design
+from msntrup.errors import InputError
+from msntrup.params import DEFAULT_SET, ParamSet
+
+_INT_LIMIT = 1 << 31
+
+
+def add_design_arguments(parser: argparse.ArgumentParser, required: bool = False) -> None:
+    """Add MODULE|FILE (`args.module`), --order, --plain, --params, --config and --set."""
+    parser.add_argument(
+        "module",
+        nargs=None if required else "?",
+        metavar="MODULE|FILE",
+        help="a module from `msntrup list`, or a description file"
+        + ("" if required else " (default: the masked core)"),
+    )
+    masking = parser.add_mutually_exclusive_group()
+    masking.add_argument(
+        "--order", type=at_least(1), metavar="D", help="masking order: D+1 shares (default: 1)"
+    )
+    masking.add_argument("--plain", action="store_true", help="the unmasked core")
+    parser.add_argument("--params", metavar="SET", help=f"parameter set (default: {DEFAULT_SET})")
+    parser.add_argument("--config", metavar="NAME", help="a named area and speed point")
+    parser.add_argument(
+        "--set",
+        dest="overrides",
+        action="append",
+        type=_assignment,
+        metavar="NAME=VALUE",
+        help="set an RTL parameter; may be repeated",
+    )
+
+
+def design_from_args(args: argparse.Namespace, params: ParamSet | None = None) -> Design:
+    """The design that the options name. `params` takes the place of --params."""
+    module = args.module or MASKED_CORE
+    if args.plain:
+        if module not in (MASKED_CORE, PLAIN_CORE):
+            raise InputError(f"--plain picks the unmasked core, and does not apply to {module}")
+        module = PLAIN_CORE
+    overrides = dict(args.overrides or ())
+    return load_design(module, args.order, params or args.params, args.config, overrides)
+
+
+def _assignment(text: str) -> tuple[str, int]:
+    name, _, value = (part.strip() for part in text.partition("="))
+    try:
+        number = int(value, 10 if value.isdigit() else 0)
+    except ValueError:
+        number = _INT_LIMIT
+    if not IDENTIFIER.fullmatch(name) or abs(number) >= _INT_LIMIT:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE with a 32-bit whole number")
+    return name, number

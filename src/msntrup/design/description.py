@@ -1,0 +1,144 @@
+"""Reading a description file. docs/descriptions.md defines the format."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import UnionType
+from typing import Any
+
+from msntrup.design.protocols import PROTOCOL_PORTS
+from msntrup.design.sources import shipped_files
+from msntrup.errors import InputError
+from msntrup.text import read_text
+
+FORMAT_VERSION = 1
+DEFAULT_CONFIG = "default"
+IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+
+_MAX_BYTES = 1 << 20
+_KEYS: dict[str, type | UnionType] = {
+    "version": int,
+    "name": str,
+    "summary": str,
+    "top": str,
+    "sources": list,
+    "liberty": list,
+    "order": int,
+    "order_parameter": str,
+    "shares_parameter": str,
+    "set_parameter": str,
+    "protocol": str,
+    "reference": str,
+    "parameters": dict,
+    "configs": dict,
+    "ports": dict,
+}
+_ORDER_KEYS = ("order", "order_parameter", "shares_parameter")
+
+
+@dataclass(frozen=True)
+class Description:
+    """A description file, checked for form but not yet against its sources."""
+
+    path: Path
+    name: str
+    summary: str
+    top: str
+    sources: tuple[Path, ...]
+    liberty: tuple[Path, ...]
+    order: int | None
+    order_parameter: str | None
+    shares_parameter: str | None
+    set_parameter: str | None
+    protocol: str
+    reference: str | None
+    parameters: dict[str, int]
+    configs: dict[str, dict[str, int]]
+    ports: dict[str, dict[str, Any]]
+
+
+def shipped_descriptions() -> dict[str, Path]:
+    """The description of each of our modules, by name: msntrup_NAME.toml describes NAME."""
+    return {_default_name(path): path for path in shipped_files("*.toml")}
+
+
+def read_description(path: Path) -> Description:
+    text = read_text(path, _MAX_BYTES)
+    try:
+        return _build(path.resolve(), tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def check_keys(table: Mapping[str, Any], kinds: Mapping[str, type | UnionType]) -> None:
+    """Refuse a misspelt key, which would otherwise drop what it says without a word."""
+    for key, value in table.items():
+        if key not in kinds:
+            raise InputError(f"unknown key {key!r}; choose from: {', '.join(kinds)}")
+        if isinstance(value, bool) or not isinstance(value, kinds[key]):
+            wanted = getattr(kinds[key], "__name__", str(kinds[key])).replace("dict", "table")
+            raise InputError(f"{key} must be of type {wanted}, not {value!r}")
+
+
+def _default_name(path: Path) -> str:
+    return path.stem.removeprefix("msntrup_")
+
+
+def _build(path: Path, table: dict[str, Any]) -> Description:
+    if table.get("version") != FORMAT_VERSION:
+        raise InputError(f"this release reads descriptions that say `version = {FORMAT_VERSION}`")
+    check_keys(table, _KEYS)
+    if "top" not in table:
+        raise InputError("`top` must name the top module")
+    if sum(key in table for key in _ORDER_KEYS) != 1:
+        raise InputError(f"give exactly one of: {', '.join(_ORDER_KEYS)}")
+    for key in ("top", "order_parameter", "shares_parameter", "set_parameter"):
+        if key in table and not IDENTIFIER.fullmatch(table[key]):
+            raise InputError(f"{key} must be a plain identifier, not {table[key]!r}")
+    # The name becomes part of output paths.
+    if "name" in table and not re.fullmatch(r"\w[\w.+-]*", table["name"]):
+        raise InputError(f"name must be made of letters, digits and _.+-, not {table['name']!r}")
+    protocol = table.get("protocol", "pipeline").lower()
+    if protocol not in PROTOCOL_PORTS:
+        raise InputError(f"unknown protocol {protocol!r}; choose from: {', '.join(PROTOCOL_PORTS)}")
+    ports = PROTOCOL_PORTS[protocol] | table.get("ports", {})
+    configs = {DEFAULT_CONFIG: {}} | table.get("configs", {})
+    return Description(
+        path=path,
+        name=table.get("name", _default_name(path)),
+        summary=table.get("summary", ""),
+        top=table["top"],
+        sources=_files(path.parent, table.get("sources", [])),
+        liberty=_files(path.parent, table.get("liberty", [])),
+        order=table.get("order"),
+        order_parameter=table.get("order_parameter"),
+        shares_parameter=table.get("shares_parameter"),
+        set_parameter=table.get("set_parameter"),
+        protocol=protocol,
+        reference=table.get("reference"),
+        parameters=_parameters("parameters", table.get("parameters", {})),
+        configs={name: _parameters(f"configs.{name}", entry) for name, entry in configs.items()},
+        ports={
+            name: entry if isinstance(entry, dict) else {"role": entry}
+            for name, entry in ports.items()
+        },
+    )
+
+
+def _files(folder: Path, names: list[Any]) -> tuple[Path, ...]:
+    paths = [(folder / str(name).replace("\\", "/")).resolve() for name in names]
+    for path in paths:
+        if not path.is_file():
+            raise InputError(f"there is no file {path}")
+    return tuple(dict.fromkeys(paths))
+
+
+def _parameters(place: str, table: Any) -> dict[str, int]:
+    if not isinstance(table, dict):
+        raise InputError(f"{place} must be a table of parameters")
+    for name, value in table.items():
+        if not IDENTIFIER.fullmatch(name) or not isinstance(value, int):
+            raise InputError(f"{place}: {name} = {value!r} is not a parameter and a whole number")
+    return {name: int(value) for name, value in table.items()}

@@ -1,0 +1,119 @@
+"""From a module's name, or a description file, to a design."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from msntrup.design.description import (
+    DEFAULT_CONFIG,
+    Description,
+    read_description,
+    shipped_descriptions,
+)
+from msntrup.design.elaborate import elaborate
+from msntrup.design.reference import Reference, locate_reference
+from msntrup.design.resolved import Design
+from msntrup.design.roles import resolve_ports
+from msntrup.design.sources import with_library
+from msntrup.errors import InputError
+from msntrup.params import DEFAULT_SET, ParamSet, param_set
+
+MASKED_CORE = "core"
+PLAIN_CORE = "plain_core"
+DEFAULT_ORDER = 1
+MAX_ORDER = 31
+
+
+def load_design(
+    name_or_path: str | Path,
+    order: int | None = None,
+    params: ParamSet | str | int | None = None,
+    config: str | None = None,
+    overrides: Mapping[str, int] | None = None,
+) -> Design:
+    """Load one of our modules by name, or a user's by its description file.
+
+    The order is 1 unless given or fixed by the description. `overrides` sets RTL parameters.
+    """
+    description = read_description(_find(name_or_path))
+    try:
+        return _resolve(description, order, params, config or DEFAULT_CONFIG, overrides or {})
+    except InputError as error:
+        raise InputError(f"{name_or_path}: {error}") from error
+
+
+def _find(name_or_path: str | Path) -> Path:
+    shipped = shipped_descriptions()
+    if isinstance(name_or_path, str):
+        name = name_or_path.lower().removeprefix("msntrup_").replace("-", "_")
+        if name in shipped:
+            return shipped[name]
+    path = Path(name_or_path)
+    if not path.is_file():
+        raise InputError(
+            f"{name_or_path} is neither a description file nor one of: {', '.join(sorted(shipped))}"
+        )
+    if path.suffix.lower() in (".v", ".sv"):
+        raise InputError(f"{path}: give the design's description (.toml), which names its sources")
+    return path
+
+
+def _resolve(
+    description: Description,
+    order: int | None,
+    params: ParamSet | str | int | None,
+    config: str,
+    overrides: Mapping[str, int],
+) -> Design:
+    if config not in description.configs:
+        choices = ", ".join(description.configs)
+        raise InputError(f"unknown configuration {config!r}; choose from: {choices}")
+    order = _choose_order(description, order)
+    chosen_set = param_set(params or DEFAULT_SET)
+    selected = _selected_parameters(description, order, chosen_set)
+    if clashes := sorted(selected.keys() & overrides.keys()):
+        raise InputError(f"{clashes[0]} is chosen by --order or --params, and cannot be set")
+    parameters = {**description.parameters, **description.configs[config], **overrides, **selected}
+
+    sources = with_library(description.sources, description.top)
+    if not sources:
+        raise InputError("`sources` must list the design's files")
+    interface = elaborate(sources, description.top, parameters, bool(description.sources))
+    design = Design(
+        name=description.name,
+        top=description.top,
+        sources=sources,
+        parameters=parameters,
+        order=order,
+        protocol=description.protocol,
+        ports=resolve_ports(description, interface, order),
+        constants=interface.constants,
+        params=chosen_set if description.set_parameter or description.protocol == "kem" else None,
+        config=config,
+        headers=interface.headers,
+        liberty=description.liberty,
+    )
+    if description.reference is None:
+        return design
+    origin, function = locate_reference(description.reference, description.path.parent)
+    return replace(design, reference=Reference(origin, function, design.outputs, design.constants))
+
+
+def _choose_order(description: Description, asked: int | None) -> int:
+    fixed = description.order
+    if fixed is not None and asked not in (None, fixed):
+        raise InputError(f"this design is {f'of order {fixed} only' if fixed else 'not masked'}")
+    order = next(choice for choice in (fixed, asked, DEFAULT_ORDER) if choice is not None)
+    lowest = 1 if fixed is None else 0
+    if not lowest <= order <= MAX_ORDER:
+        raise InputError(f"the order must be between {lowest} and {MAX_ORDER}, not {order}")
+    return order
+
+
+def _selected_parameters(description: Description, order: int, params: ParamSet) -> dict[str, int]:
+    choices = (
+        (description.order_parameter, order),
+        (description.shares_parameter, order + 1),
+        (description.set_parameter, params.p),
+    )
+    return {name: value for name, value in choices if name}

@@ -1,0 +1,83 @@
+"""A design's reference function: what its outputs must be, without masks."""
+
+import importlib
+import inspect
+import runpy
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from msntrup.design.ports import Port, Values
+from msntrup.errors import InputError
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Maps arrays of input values to arrays of output values, both by port name.
+
+    The function's file or module is not loaded before the first call.
+    """
+
+    origin: Path | str
+    function: str
+    outputs: tuple[Port, ...]
+    constants: dict[str, int]
+
+    def __call__(self, inputs: Mapping[str, Values]) -> dict[str, Values]:
+        shape = np.broadcast_shapes(*(np.shape(values) for values in inputs.values()))
+        try:
+            function = _load(self.origin, self.function, self._modified)
+            # Copies, so that a function that works in place does not change the caller's inputs.
+            arguments: dict[str, Any] = {name: np.array(item) for name, item in inputs.items()}
+            if "parameters" in inspect.signature(function).parameters:
+                arguments["parameters"] = self.constants
+            results = self._by_name(function(**arguments))
+            return {
+                port.name: port.wrap(np.broadcast_to(results[port.name], shape))
+                for port in self.outputs
+            }
+        except Exception as error:  # the user's code may raise anything
+            raise InputError(
+                f"{self.origin}: the reference function {self.function} failed: "
+                f"{type(error).__name__}: {error}"
+            ) from error
+
+    @property
+    def _modified(self) -> int:
+        return self.origin.stat().st_mtime_ns if isinstance(self.origin, Path) else 0
+
+    def _by_name(self, result: Any) -> Mapping[str, Any]:
+        if isinstance(result, Mapping):
+            return result
+        results = result if isinstance(result, tuple) else (result,)
+        if len(results) != len(self.outputs):
+            raise ValueError(f"it gave {len(results)} results for {len(self.outputs)} outputs")
+        return {port.name: item for port, item in zip(self.outputs, results, strict=True)}
+
+
+def locate_reference(text: str, folder: Path) -> tuple[Path | str, str]:
+    """Split "file.py:function" or "package.module:function"."""
+    origin, _, function = text.rpartition(":")
+    if not origin or not function.isidentifier():
+        raise InputError(f'reference must be "FILE.py:FUNCTION" or "MODULE:FUNCTION", not {text!r}')
+    if not origin.endswith(".py"):
+        return origin, function
+    if not (path := folder / origin).is_file():
+        raise InputError(f"there is no file {path}")
+    return path, function
+
+
+@cache
+def _load(origin: Path | str, name: str, _modified: int) -> Callable[..., Any]:
+    if isinstance(origin, Path):
+        names = runpy.run_path(str(origin))
+    else:
+        names = vars(importlib.import_module(origin))
+    if name not in names:
+        raise NameError("it is not defined there")
+    function: Callable[..., Any] = names[name]
+    return function

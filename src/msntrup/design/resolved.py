@@ -1,0 +1,69 @@
+"""A design at one order and one choice of parameters."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from msntrup.design.ports import Port, Values
+from msntrup.design.reference import Reference
+from msntrup.params import ParamSet
+
+
+@dataclass(frozen=True)
+class Design:
+    """Everything that a tool needs to build and drive a module.
+
+    sources:    the files to compile, in order; `headers` are the files that they include.
+    parameters: the values to set on `top`, the order among them.
+    constants:  every integer parameter and localparam of `top`, as elaborated.
+    order:      0 for an unmasked design.
+    params:     the parameter set, if the design depends on one.
+    """
+
+    name: str
+    top: str
+    sources: tuple[Path, ...]
+    parameters: dict[str, int]
+    order: int
+    protocol: str
+    ports: tuple[Port, ...]
+    constants: dict[str, int]
+    reference: Reference | None = None
+    params: ParamSet | None = None
+    config: str | None = None
+    headers: tuple[Path, ...] = ()
+    liberty: tuple[Path, ...] = ()
+
+    @property
+    def random_bits(self) -> int:
+        """Fresh bits a cycle."""
+        return sum(port.width for port in self.ports if port.role == "random")
+
+    @property
+    def inputs(self) -> tuple[Port, ...]:
+        """The inputs that carry data, shared or public."""
+        return tuple(port for port in self.ports if port.is_data and port.direction == "input")
+
+    @property
+    def outputs(self) -> tuple[Port, ...]:
+        """The outputs that carry data, shared or public."""
+        return tuple(port for port in self.ports if port.is_data and port.direction == "output")
+
+    @property
+    def latency(self) -> int:
+        """The cycle of a pipeline's last port."""
+        return max((port.cycle or 0 for port in self.ports), default=0)
+
+    @property
+    def cache_inputs(self) -> list[Path | str]:
+        """What a build of this design depends on, for `cached_build`."""
+        settings = [f"{name}={value}" for name, value in sorted(self.parameters.items())]
+        return [self.top, *settings, *self.sources, *self.headers, *self.liberty]
+
+    def port(self, name: str) -> Port:
+        return {port.name: port for port in self.ports}[name]
+
+    def draw_inputs(self, rng: np.random.Generator, count: int) -> dict[str, Values]:
+        """Uniformly random legal values for every data input."""
+        return {port.name: port.draw(rng, count) for port in self.inputs}

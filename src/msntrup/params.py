@@ -1,0 +1,80 @@
+"""The parameter sets and the cores' phases, read from the RTL package that defines them."""
+
+import re
+from dataclasses import dataclass
+
+from msntrup.errors import InputError
+from msntrup.paths import RTL_DIR
+from msntrup.radix_code import encoded_bytes
+
+_PACKAGE = re.sub(r"//.*", "", (RTL_DIR / "msntrup_pkg.sv").read_text())
+
+HASH_BYTES = int(re.findall(r"\bHashBytes\s*=\s*(\d+)", _PACKAGE)[0])
+DEFAULT_SET = "sntrup761"
+
+
+@dataclass(frozen=True)
+class ParamSet:
+    """A parameter set of Streamlined NTRU Prime, and the sizes in bytes that follow from it."""
+
+    name: str
+    p: int
+    q: int
+    w: int
+
+    @property
+    def half_q(self) -> int:
+        """The largest centred coefficient."""
+        return (self.q - 1) // 2
+
+    @property
+    def rounded_modulus(self) -> int:
+        return (self.q + 2) // 3
+
+    @property
+    def small_bytes(self) -> int:
+        return (self.p + 3) // 4
+
+    @property
+    def rq_bytes(self) -> int:
+        """Also the length of a public key."""
+        return encoded_bytes(self.p, self.q)
+
+    @property
+    def rounded_bytes(self) -> int:
+        return encoded_bytes(self.p, self.rounded_modulus)
+
+    @property
+    def secret_key_bytes(self) -> int:
+        return 3 * self.small_bytes + self.rq_bytes + HASH_BYTES
+
+    @property
+    def ciphertext_bytes(self) -> int:
+        return self.rounded_bytes + HASH_BYTES
+
+
+def _read_sets() -> dict[str, ParamSet]:
+    rows = re.findall(r"p:\s*(\d+),\s*q:\s*(\d+),\s*w:\s*(\d+)", _PACKAGE)
+    names = ["toy", *(f"sntrup{p}" for p, _, _ in rows[1:])]
+    return {name: ParamSet(name, *map(int, row)) for name, row in zip(names, rows, strict=True)}
+
+
+def _read_phases() -> tuple[str, ...]:
+    members = re.findall(r"\{([^{}]*)\}\s*phase_e\b", _PACKAGE)[0]
+    names = re.findall(r"\bPhase(\w+)", members)
+    return tuple(re.sub(r"(?<!^)([A-Z])", r"_\1", name).lower() for name in names)
+
+
+PARAM_SETS = _read_sets()
+# PHASES[phase_o] is the phase's name, such as "multiply_f".
+PHASES = _read_phases()
+
+
+def param_set(choice: ParamSet | str | int) -> ParamSet:
+    """The set with this name, or with this p."""
+    if isinstance(choice, ParamSet):
+        return choice
+    for candidate in PARAM_SETS.values():
+        if str(choice).lower() in (candidate.name, str(candidate.p)):
+            return candidate
+    raise InputError(f"unknown parameter set {choice!r}; choose from: {', '.join(PARAM_SETS)}")
