@@ -82,6 +82,7 @@ def _describe_floating(circuit: Circuit, net: int) -> str:
             for pin, nets in cell.inputs.items():
                 if net in nets:
                     return f"pin {pin} of {circuit.cell_name(index)} ({cell.kind})"
+        return "an open pin, or an undefined bit,"
     return f"net {circuit.net_name(net)}"
 
 

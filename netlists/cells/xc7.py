@@ -87,6 +87,8 @@ def _quad_ram(address_bits: int, width: int) -> CellModel:
     def lower(site: Site) -> None:
         write_address = site.word("ADDRD", address_bits)
         for port in "ABCD":
+            if not {f"DI{port}", f"DO{port}"} & site.pins.keys():
+                continue
             columns = _storage(site, write_address, site.word(f"DI{port}", width), f"INIT_{port}")
             address = site.word(f"ADDR{port}", address_bits)
             for column, output in zip(columns, site.word(f"DO{port}", width), strict=True):

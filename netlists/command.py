@@ -1,0 +1,105 @@
+"""`msntrup synth`: a netlist whose masking is intact, and its report."""
+
+import argparse
+import json
+import math
+import shutil
+from pathlib import Path
+
+from msntrup.command import Outcome, at_least
+from msntrup.design import Design, add_design_arguments, design_from_args
+from msntrup.errors import InputError, Status
+from msntrup.netlists import outputs, place
+from msntrup.netlists.liberty import DEFAULT_LIBRARY
+from msntrup.netlists.report import make_report, report_text
+from msntrup.netlists.synthesis import LOG, NETLIST, TARGETS, build_netlist
+
+DEFAULT_MHZ = 100.0
+DEFAULT_SEED = 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_design_arguments(parser)
+    parser.add_argument("--target", type=str.lower, choices=TARGETS, default=TARGETS[0])
+    parser.add_argument(
+        "--liberty",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="asic: map to this cell library (may be repeated)",
+    )
+    parser.add_argument("--place", action="store_true", help="ecp5: place and route with nextpnr")
+    parser.add_argument(
+        "--frequency",
+        type=_megahertz,
+        default=DEFAULT_MHZ,
+        metavar="MHZ",
+        help=f"the clock of the SDC, and nextpnr's goal (default: {DEFAULT_MHZ:g})",
+    )
+    parser.add_argument(
+        "--levels",
+        type=at_least(0),
+        default=2,
+        metavar="N",
+        help="levels of hierarchy to print (default: 2); the report files have all",
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: under ./msntrup-out")
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    design = design_from_args(args)
+    if args.place:
+        if args.target != "ecp5":
+            raise InputError("--place needs --target ecp5")
+        place.find_nextpnr()
+    out: Path = args.out or _default_folder(design, args.target)
+    out.mkdir(parents=True, exist_ok=True)
+
+    report = make_report(design, args.target, args.liberty)
+    built = build_netlist(design, args.target, args.liberty)
+    verilog = outputs.verilog_folder(built / NETLIST)
+    files = [built / NETLIST, built / LOG, verilog / outputs.VERILOG]
+    texts = {"ports.json": json.dumps(outputs.port_roles(design), indent=2) + "\n"}
+    if args.target == "asic":
+        texts["constraints.sdc"] = outputs.constraints(design, built / NETLIST, args.frequency)
+        files += [verilog / outputs.RAM_STUBS] if report["rams"] else []
+        files += [] if args.liberty else [DEFAULT_LIBRARY]
+    for file in files:
+        shutil.copyfile(file, out / file.name)
+    if args.place:
+        seed = DEFAULT_SEED if args.seed is None else args.seed
+        placed = place.place_and_route(design, built / NETLIST, args.frequency, seed)
+        shutil.copyfile(placed / place.LOG, out / place.LOG)
+        report |= place.read_placement(placed)
+
+    netlists = {"netlist": outputs.VERILOG, "netlist_json": NETLIST}
+    report = {key: str((out / name).resolve()) for key, name in netlists.items()} | report
+    texts["report.json"] = json.dumps(report, indent=2) + "\n"
+    texts["report.txt"] = report_text(report) + "\n"
+    for name, text in texts.items():
+        (out / name).write_text(text)
+    text = f"{report_text(report, args.levels)}\n\nThe netlists and the whole report are in {out}"
+    return Outcome(Status.OK, text, report)
+
+
+def _default_folder(design: Design, target: str) -> Path:
+    parts = [
+        "synth",
+        design.name,
+        design.params and design.params.name,
+        design.config if design.config != "default" else None,
+        f"order{design.order}" if design.order else None,
+        target,
+    ]
+    return Path("msntrup-out") / "-".join(part for part in parts if part)
+
+
+def _megahertz(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0.001 <= value <= 100_000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a frequency in MHz")
+    return value
