@@ -1,0 +1,209 @@
+"""`msntrup tvla simulate`: a leakage test on a netlist's simulated power."""
+
+import argparse
+import json
+import secrets
+from dataclasses import asdict
+from pathlib import Path
+
+from msntrup.command import Outcome, at_least, progress
+from msntrup.design import Design, add_design_arguments, design_from_args
+from msntrup.errors import InputError, Status
+from msntrup.netlists.circuit import Circuit
+from msntrup.netlists.reader import add_cell_arguments, read_netlist
+from msntrup.netlists.synthesis import GENERIC, TARGETS, synthesize
+from msntrup.tvla import api
+from msntrup.tvla.files import replacing
+from msntrup.tvla.options import positive_number
+from msntrup.tvla.simulation.campaign import Findings, Plan, run_test
+from msntrup.tvla.simulation.locate import Leak
+from msntrup.tvla.simulation.modules import DEFAULT_MODULES
+from msntrup.tvla.simulation.program import PowerModel
+from msntrup.tvla.simulation.stimuli.base import DesignError, Stimulus
+from msntrup.tvla.simulation.stimuli.choice import FIXED_RANDOM, TESTS, choose_stimulus
+
+_MAX_TRACES = 10**11
+_MAX_NOISE = 1e6
+_LEAKS_SHOWN = 5
+_MODELS = {
+    PowerModel.TOGGLES: "toggles of all nets with zero delay, so no glitches",
+    PowerModel.REGISTERS: "toggles of registers and RAM only, so no logic and no glitches",
+    PowerModel.WEIGHT: "Hamming weight of all nets, so no transitions and no glitches",
+    PowerModel.GLITCHES: "toggles of all nets with unit delay, so only those glitches",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_design_arguments(parser)
+    add = parser.add_argument
+    add("--traces", type=at_least(1), required=True, metavar="N", help="both groups together")
+    add("--test", choices=TESTS, default=FIXED_RANDOM, help=f"the groups (default: {FIXED_RANDOM})")
+    add("--fixed", type=at_least(0), default=0, metavar="N", help="picks the fixed inputs")
+    add("--no-masks", action="store_true", help="zero the input masks and the random bits")
+    add(
+        "--model",
+        choices=[model.value for model in PowerModel],
+        help="the power model (default: glitches for gadgets, else toggles)",
+    )
+    add("--noise", type=_deviation, default=0.0, metavar="SIGMA", help="Gaussian, in toggles")
+    add(
+        "--modules",
+        type=at_least(1),
+        default=DEFAULT_MODULES,
+        metavar="N",
+        help=f"measure up to N instances apart (default: {DEFAULT_MODULES})",
+    )
+    origin = parser.add_mutually_exclusive_group().add_argument
+    origin("--target", choices=(*TARGETS, GENERIC), help="what to synthesize for (default: asic)")
+    origin("--netlist", type=Path, metavar="FILE", help="run this netlist of the design")
+    add_cell_arguments(parser)
+    add("--save-traces", action="store_true", help="also write traces.npy and labels.npy")
+    add("--out", type=Path, metavar="DIR", help="default: msntrup-out/tvla-MODULE")
+    api.add_verdict_arguments(parser)
+    api.add_execution_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    design = design_from_args(args)
+    stimulus = choose_stimulus(design, args.test, masks=not args.no_masks, fixed=args.fixed)
+    folder = args.out or Path("msntrup-out") / f"tvla-{design.name}"
+    plan = _plan(args, design, folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    origin, circuit = _circuit(args, design)
+    facts = _facts(stimulus, origin, circuit, plan)
+    progress(f"simulating {plan.traces:,} traces of {facts['design']} (seed {plan.seed})")
+    try:
+        findings = run_test(circuit, stimulus, plan)
+    except DesignError as error:
+        (folder / "report.html").unlink(missing_ok=True)  # an earlier run's might say "no leak"
+        return _recorded(_failure(error, plan), folder)
+
+    leaks = {_place(leak): _nets(leak) for leak in findings.leaks[:_LEAKS_SHOWN]}
+    facts["outputs"] = _checks(findings)
+    result = findings.assessment
+    title = f"Simulated power of {design.name}"
+    shown = facts | {place: "; ".join(nets) for place, nets in leaks.items()}
+    written = api.write_report(result, folder, title, shown, findings.phases, "cycle")
+
+    lines = [api.summary(result, "cycle")]
+    for place, nets in leaks.items():
+        lines += [place, *(f"    {net}" for net in nets)]
+    if (more := len(findings.leaks) - len(leaks)) > 0:
+        lines.append(f"and {more} more, in {written['result']}")
+    lines += [f"{label}: {text}" for label, text in facts.items()]
+    paths = {
+        name: str(path) for name, path in {"report": written["report"], **findings.files}.items()
+    }
+    lines += [f"{name.replace('_', ' ')}: {path}" for name, path in paths.items()]
+    data = api.to_json(result) | _data(findings, stimulus, plan) | paths
+    return _recorded(Outcome(result.status, "\n".join(lines), data), folder)
+
+
+def _deviation(text: str) -> float:
+    value = 0.0 if text.strip("0.") == "" and "0" in text else positive_number(text)
+    if value > _MAX_NOISE:
+        raise argparse.ArgumentTypeError(f"{text!r} is above {_MAX_NOISE:,.0f}")
+    return value
+
+
+def _plan(args: argparse.Namespace, design: Design, folder: Path) -> Plan:
+    if args.traces > _MAX_TRACES:
+        raise InputError(f"--traces must be at most {_MAX_TRACES:,}")
+    if args.save_traces and (args.cluster or args.state):
+        raise InputError("--save-traces needs one whole local run, with no --cluster or --state")
+    api.listed_and_judged(design.order, args.max_order)
+    default_model = PowerModel.GLITCHES if design.protocol == "pipeline" else PowerModel.TOGGLES
+    # A run resumes only under its own seed.
+    default_seed = 0 if args.state else secrets.randbits(32)
+    return Plan(
+        traces=args.traces,
+        seed=default_seed if args.seed is None else args.seed,
+        model=PowerModel(args.model or default_model),
+        noise=args.noise,
+        modules=args.modules,
+        max_order=args.max_order,
+        threshold=args.threshold,
+        execution=api.execution_from_args(args),
+        save_to=folder if args.save_traces else None,
+    )
+
+
+def _circuit(args: argparse.Namespace, design: Design) -> tuple[str, Circuit]:
+    """The netlist, and its origin in words."""
+    if args.netlist:
+        libraries = [*design.liberty, *args.liberty]
+        return str(args.netlist), read_netlist(args.netlist, None, libraries, args.ram_macros)
+    if args.ram_macros:
+        raise InputError("--ram-macros describes the cells of a --netlist")
+    is_netlist = design.liberty or design.sources[-1].suffix.lower() == ".json"
+    target = args.target or (GENERIC if is_netlist else "asic")
+    origin = "as written" if target == GENERIC else f"synthesized for {target}"
+    return origin, synthesize(design, target, args.liberty or None)
+
+
+def _facts(stimulus: Stimulus, origin: str, circuit: Circuit, plan: Plan) -> dict[str, str]:
+    design = stimulus.design
+    traits = [f"order {design.order}" if design.order else "unmasked"]
+    traits += [design.params.name] if design.params else []
+    traits += [] if stimulus.masks else ["masks off"]
+    sizes = f"{len(circuit.gates):,} gates, {len(circuit.flops):,} flip-flops"
+    return {
+        "design": f"{design.name} ({', '.join(traits)})",
+        "netlist": f"{origin}; {sizes}, {len(circuit.rams)} RAMs",
+        "test": stimulus.test,
+        "power": _MODELS[plan.model] + (f"; noise {plan.noise:g}" if plan.noise else "; no noise"),
+        "seed": str(plan.seed),
+    }
+
+
+def _checks(findings: Findings) -> str:
+    if findings.outputs_checked:
+        return f"{findings.outputs_checked:,} checked against the model, all equal"
+    return "no model; checked to vary with the inputs and not with the masks"
+
+
+def _place(leak: Leak) -> str:
+    return (
+        f"leak at order {leak.order} in {leak.module}: cycle {leak.cycle} ({leak.phase}), "
+        f"t = {_shown(leak.t)}"
+    )
+
+
+def _nets(leak: Leak) -> list[str]:
+    return [
+        f"{net.name} in {net.instance}: {net.contribution:+.3g} (t = {_shown(net.t)})"
+        for net in leak.nets
+    ]
+
+
+def _shown(t: float) -> str:
+    """An infinite t is stored as the largest double."""
+    return f"{t * 2 if abs(t) > 1e308 else t:.1f}"
+
+
+def _data(findings: Findings, stimulus: Stimulus, plan: Plan) -> dict[str, object]:
+    return {
+        "design": stimulus.design.name,
+        "masking_order": stimulus.design.order,
+        "test": stimulus.test,
+        "masks": stimulus.masks,
+        "model": plan.model.value,
+        "noise": plan.noise,
+        "seed": plan.seed,
+        "outputs_checked": findings.outputs_checked,
+        "phases": [{"first_cycle": first, "name": name} for first, name in findings.phases],
+        "leaks": [asdict(leak) for leak in findings.leaks],
+    }
+
+
+def _failure(error: DesignError, plan: Plan) -> Outcome:
+    verdict = "mismatch" if error.status is Status.FOUND else "inconclusive"
+    data = {"verdict": verdict, "cause": error.message, "seed": plan.seed}
+    empty: dict[str, object] = {"traces": [0, 0], "threshold": None, "orders": []}
+    return Outcome(error.status, f"{verdict.upper()}: {error.message}", data | empty)
+
+
+def _recorded(outcome: Outcome, folder: Path) -> Outcome:
+    with replacing(folder / "result.json") as stream:
+        stream.write(json.dumps(outcome.data, indent=2).encode())
+    return outcome

@@ -1,0 +1,52 @@
+"""The C++ simulator, built for the widest vectors that this processor has."""
+
+import ctypes
+from functools import cache
+from pathlib import Path
+
+from msntrup.native import load_library
+from msntrup.tvla.stats.kernel import chosen_path
+
+_SOURCES = sorted((Path(__file__).parent / "native").glob("*.[ch]*"))
+_FLAGS = {"portable": (), "avx2": ("-mavx2", "-mfma"), "avx512": ("-mavx512f", "-mfma")}
+
+# Each function's result and arguments: p is a pointer, n a 64-bit number, and - nothing.
+_TYPES = {"p": ctypes.c_void_p, "n": ctypes.c_uint64, "-": None}
+_SIGNATURES = {
+    "sim_create": "p p",
+    "sim_destroy": "- p",
+    "sim_power_up": "- p",
+    "sim_cycle": "n p",
+    "sim_ops_run": "n p",
+    "sim_seed": "- ppp",
+    "sim_randomize": "- ppn",
+    "sim_log": "- ppn",
+    "sim_meter": "- pp",
+    "sim_clear_samples": "- p",
+    "sim_probe": "- ppnn",
+    "sim_drive": "- ppnp",
+    "sim_read": "- ppnp",
+    "sim_run": "- pnn",
+    "sim_play": "- pnnpnppnp",
+    "sim_sums": "p pp",
+    "sim_samples": "p pp",
+    "sim_logged": "p pp",
+    "sim_terms": "p pp",
+    "slice_values": "- pnnp",
+    "unslice_values": "- pnnp",
+}
+
+
+def library() -> ctypes.CDLL:
+    return _built(chosen_path())
+
+
+@cache
+def _built(path: str) -> ctypes.CDLL:
+    loaded = load_library(_SOURCES, _FLAGS[path])
+    for name, signature in _SIGNATURES.items():
+        result, arguments = signature.split()
+        function = getattr(loaded, name)
+        function.restype = _TYPES[result]
+        function.argtypes = [_TYPES[letter] for letter in arguments]
+    return loaded

@@ -1,0 +1,214 @@
+"""512 copies of a circuit, run together cycle by cycle. It knows nothing of protocols."""
+
+import ctypes
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from scipy import special
+
+from msntrup.design import Port
+from msntrup.tvla.simulation.lanes import GROUP_LANES, LANES, WORD_BYTES, Words, constant
+from msntrup.tvla.simulation.library import library
+from msntrup.tvla.simulation.program import Program, Table
+from msntrup.tvla.stats.moments import Moments
+
+TOTAL = "total"
+
+Signal = str | Port
+"""A port of the netlist by name, or a port of its description, with all its shares."""
+
+_GENERATOR_BYTES = 4 * WORD_BYTES
+_NOISE_LEVELS = 1 << 16
+_MAX_SUM_BYTES = 1 << 30
+
+
+class _MeterSettings(ctypes.Structure):
+    _fields_ = (
+        ("channels", ctypes.c_uint32),
+        ("powers", ctypes.c_uint32),
+        ("kept", ctypes.c_uint32),
+        ("used", ctypes.c_uint32 * 2),
+        ("noise", ctypes.c_void_p),
+    )
+
+
+class Simulator:
+    """A step is a clock edge, followed by the inputs driven since the last step.
+
+    So after a step the ports show one whole cycle, and the next step's edge acts on them. Use one
+    simulator for each thread; its calls free the interpreter lock.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.channels = (TOTAL, *(program.modules if len(program.modules) > 1 else ()))
+        self._library = library()
+        fields = [item for table in program.tables for item in (table.ctypes.data, len(table))]
+        header = np.array([*fields, len(program.modules)], np.uint64)
+        self._handle = self._library.sim_create(header.ctypes.data)
+        weakref.finalize(self, self._library.sim_destroy, self._handle).atexit = False
+        self._pins: dict[tuple[Signal, bool], Table] = {}
+        self._meter = _MeterSettings()
+        self._counts = np.zeros((2, 2), np.int64)
+        self._batch = np.zeros((2, 2), np.int64)
+        self.power_up()
+
+    @property
+    def cycle(self) -> int:
+        """The steps since power-up."""
+        return int(self._library.sim_cycle(self._handle))
+
+    @property
+    def cycle_limit(self) -> int:
+        """How long a batch may get: the sums of its moments must fit in memory."""
+        cycle_bytes = 16 * len(self.channels) * (1 + 2 * self._meter.powers)
+        return _MAX_SUM_BYTES // cycle_bytes
+
+    @property
+    def ops_run(self) -> int:
+        """The ops that were not skipped, since the simulator was made."""
+        return int(self._library.sim_ops_run(self._handle))
+
+    def power_up(self) -> None:
+        """Start a batch of traces: inputs are zero, and so is all state without an initial value."""
+        self._library.sim_power_up(self._handle)
+        self._library.sim_clear_samples(self._handle)
+        self._counts += self._batch
+
+    def seed(self, rng: np.random.Generator) -> None:
+        """Seed the random inputs and the noise."""
+        seeds = rng.bytes(_GENERATOR_BYTES), rng.bytes(_GENERATOR_BYTES)
+        self._library.sim_seed(self._handle, *seeds)
+
+    def randomize(self, inputs: Sequence[Signal]) -> None:
+        """Give these inputs fresh random bits in every cycle. `seed` must be called too."""
+        sources = self._joined(inputs, driven=True)
+        self._library.sim_randomize(self._handle, sources.ctypes.data, len(sources))
+
+    def drive(self, signal: Signal, value: Words | int) -> None:
+        """Hold an input at a value from the next step on. An integer goes to every lane."""
+        sources = self._table(signal, driven=True)
+        words = constant(value, len(sources)) if isinstance(value, int) else value
+        if words.shape != (len(sources), WORD_BYTES) or words.dtype != np.uint8:
+            raise ValueError(f"{signal} takes {len(sources)} words, not the shape {words.shape}")
+        self._library.sim_drive(self._handle, sources.ctypes.data, len(sources), words.tobytes())
+
+    def read(self, signal: Signal | NDArray[np.int32]) -> Words:
+        """A port, or any nets of the circuit."""
+        if isinstance(signal, np.ndarray):
+            literals = self.program.literals[signal]
+        else:
+            literals = self._table(signal, driven=False)
+        words = np.empty((len(literals), WORD_BYTES), np.uint8)
+        self._library.sim_read(self._handle, literals.ctypes.data, len(literals), words.ctypes.data)
+        return words
+
+    def step(self, cycles: int = 1, until: Signal | None = None) -> None:
+        """Run so many cycles, but stop after one in which `until` is high in some lane."""
+        literal = int(self._table(until, driven=False)[0]) if until else 0
+        self._library.sim_run(self._handle, cycles, literal)
+
+    def play(self, stimulus: Mapping[Signal, Words], outputs: Sequence[Signal]) -> list[Words]:
+        """Run whole batches, each from power-up. Waveforms are [batch, cycle, bit, WORD_BYTES]."""
+        waves = np.concatenate(list(stimulus.values()), axis=2, dtype=np.uint8)
+        waves = np.ascontiguousarray(waves)
+        sources, literals = self._joined(list(stimulus), True), self._joined(outputs, False)
+        batches, cycles = waves.shape[:2]
+        if waves.shape[2:] != (len(sources), WORD_BYTES):
+            raise ValueError(f"the inputs take {len(sources)} words, not {waves.shape[2:]}")
+        response = np.empty((batches, cycles, len(literals), WORD_BYTES), np.uint8)
+        inward = sources.ctypes.data, len(sources), waves.ctypes.data
+        outward = literals.ctypes.data, len(literals), response.ctypes.data
+        self._library.sim_clear_samples(self._handle)
+        self._library.sim_play(self._handle, batches, cycles, *inward, *outward)
+        self._counts += batches * self._batch
+        edges = np.cumsum([len(self._table(signal, False)) for signal in outputs], dtype=int)
+        return np.split(response, edges, axis=2)[:-1]
+
+    def log(self, signal: Signal) -> None:
+        """Note this port's value in every cycle. It must be under 32 bits wide."""
+        literals = self._table(signal, driven=False)[:31]
+        self._library.sim_log(self._handle, literals.ctypes.data, len(literals))
+
+    def logged(self) -> NDArray[np.int32]:
+        """The noted values since power-up; -1 where the lanes differ."""
+        return self._view(self._library.sim_logged, np.int32).copy()
+
+    def measure(self, max_order: int, noise: float = 0.0, kept_channels: int = 0) -> None:
+        """Sum moments from the next power-up on, and keep the first channels' samples. Call once."""
+        if self._meter.channels:
+            raise ValueError("this simulator is measuring already")
+        Moments(1, max_order)  # refuses an order that the meter has no room for
+        self._noise = noise * _normal_quantiles()
+        self._meter.noise = self._noise.ctypes.data if noise else None
+        self._meter.channels, self._meter.powers = len(self.channels), 2 * max_order
+        self._meter.kept = min(kept_channels, len(self.channels))
+        self.use_lanes((GROUP_LANES, GROUP_LANES))
+
+    def use_lanes(self, sizes: tuple[int, int]) -> None:
+        """From the next power-up on, only the first so many lanes of each group count."""
+        self._meter.used[:] = [min(size, GROUP_LANES) for size in sizes]
+        self._batch = np.array([((size + 1) // 2, size // 2) for size in self._meter.used])
+        self._library.sim_meter(self._handle, ctypes.byref(self._meter))
+
+    def samples(self) -> NDArray[np.float32]:
+        """The kept samples since `power_up` or `play` was called, as [step, channel, lane]."""
+        samples = self._view(self._library.sim_samples, np.float32)
+        return samples.reshape(-1, self._meter.kept, LANES).copy()
+
+    def moments(self) -> dict[str, Moments]:
+        """Each channel's moments over all batches, which must have been equally long."""
+        powers = self._meter.powers
+        sums = self._view(self._library.sim_sums, np.float64)
+        sums = sums.reshape(-1, len(self.channels), 2, 1 + 2 * powers)
+        result = {name: Moments(len(sums), powers // 2) for name in self.channels}
+        for channel, moments in enumerate(result.values()):
+            cells = np.ascontiguousarray(sums[:, channel]).transpose(1, 2, 0)
+            for (group, half), count in np.ndenumerate(self._counts):
+                cell = cells[group]
+                moments.add_power_sums(group, half, int(count), cell[1 + half :: 2], cell[0])
+        return result
+
+    def probe(self, cycles: Sequence[int]) -> None:
+        """Record what is counted in these different cycles of the next batch."""
+        table, terms = np.array(cycles, np.uint32), len(self.program.term_nets)
+        self._library.sim_probe(self._handle, table.ctypes.data, len(table), terms)
+
+    def probed(self) -> Words:
+        """[probed cycle, term of the program]: the lanes in which the term counted."""
+        words = self._view(self._library.sim_terms, np.uint8)
+        return words.reshape(-1, len(self.program.term_nets), WORD_BYTES).copy()
+
+    def _table(self, signal: Signal, driven: bool) -> Table:
+        """A port's sources, to drive it, or its literals, to read it."""
+        if (key := (signal, driven)) not in self._pins:
+            program = self.program
+            self._pins[key] = np.concatenate(
+                [
+                    program.sources[pin] if driven else program.literals[program.ports[pin]]
+                    for pin in ([signal] if isinstance(signal, str) else signal.pins)
+                ]
+            )
+        return self._pins[key]
+
+    def _joined(self, signals: Sequence[Signal], driven: bool) -> Table:
+        tables = [self._table(signal, driven) for signal in signals]
+        return np.concatenate([np.empty(0, np.uint32), *tables])
+
+    def _view(self, getter: Callable[..., int | None], dtype: DTypeLike) -> NDArray[Any]:
+        """The engine's own memory: valid only until its next step."""
+        size = ctypes.c_uint64()
+        address = getter(self._handle, ctypes.byref(size))
+        if not address:
+            return np.empty(0, dtype)
+        return np.frombuffer((ctypes.c_char * size.value).from_address(address), dtype)
+
+
+@cache
+def _normal_quantiles() -> NDArray[np.float32]:
+    levels = (np.arange(_NOISE_LEVELS) + 0.5) / _NOISE_LEVELS
+    return np.asarray(special.ndtri(levels), np.float32)

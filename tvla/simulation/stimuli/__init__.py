@@ -1,0 +1,1 @@
+"""The protocols that drive a design: one `Stimulus` for each kind of leakage test."""

@@ -1,0 +1,84 @@
+"""What a campaign needs from a protocol."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from msntrup.design import Design, Port, Values
+from msntrup.errors import Status
+from msntrup.tvla.simulation.lanes import Words, share, to_words
+from msntrup.tvla.simulation.simulator import Simulator
+
+# Tallies. A design with no model must give at least one `VARIED` output.
+CHECKED = "outputs checked against the model"
+VARIED = "outputs that varied with the inputs"
+
+
+class DesignError(Exception):
+    """The design does not work, so its traces say nothing."""
+
+    def __init__(self, message: str, status: Status = Status.FOUND) -> None:
+        super().__init__(message, status)
+        self.message, self.status = message, status
+
+
+@dataclass
+class Observed:
+    """What a run saw. `phases` has each phase's first cycle and name."""
+
+    tallies: Counter[str] = field(default_factory=Counter)
+    phases: list[tuple[int, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Stimulus(ABC):
+    """Drives batches of traces, and checks the outputs. It must pickle, to reach a cluster.
+
+    The first GROUP_LANES lanes are group 0 and the rest group 1. `fixed` seeds whatever is the same
+    in all traces. Without `masks`, the input masks and the random bits are zero.
+    """
+
+    design: Design
+    masks: bool = True
+    fixed: int = 0
+
+    @property
+    @abstractmethod
+    def test(self) -> str:
+        """The two groups, in words."""
+
+    @abstractmethod
+    def run(self, simulator: Simulator, rng: np.random.Generator, batches: int) -> Observed:
+        """Run so many batches, each from power-up, or raise DesignError."""
+
+    @property
+    def batches_at_once(self) -> int:
+        """The most that `run` takes."""
+        return 1
+
+    @property
+    def batches_per_shard(self) -> int:
+        """Enough to make the cost of a shard's state small."""
+        return 16
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that shapes the traces, for a checkpoint."""
+        ports = [repr(port) for port in self.design.ports]
+        return {"test": self.test, "masks": self.masks, "fixed": self.fixed, "ports": ports}
+
+    @property
+    def random_ports(self) -> list[Port]:
+        return [port for port in self.design.ports if port.role == "random"]
+
+    def prepare(self, simulator: Simulator, rng: np.random.Generator) -> None:
+        """Called once for each new simulator."""
+        simulator.seed(rng)
+        simulator.randomize(self.random_ports if self.masks else [])
+
+    def shared(self, port: Port, values: Values, rng: np.random.Generator) -> Words:
+        """[..., LANES] values as the port takes them, in a fresh sharing."""
+        return share(to_words(values, port.width), port.shares, rng if self.masks else None)
