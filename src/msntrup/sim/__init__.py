@@ -1,0 +1,1 @@
+"""Decapsulation on the simulated cores."""

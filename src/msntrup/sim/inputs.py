@@ -1,0 +1,135 @@
+"""Reading keys and ciphertexts: NIST .rsp files, hex and raw bytes."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from msntrup.errors import InputError
+from msntrup.model import Case, SecretKey
+from msntrup.params import HASH_BYTES, PARAM_SETS, ParamSet
+from msntrup.text import decode_text, read_bytes, read_text
+
+MAX_VALUE_FILE_BYTES = 1 << 20
+MAX_RSP_BYTES = 1 << 28
+
+_SETS_BY_KEY_LENGTH = {params.secret_key_bytes: params for params in PARAM_SETS.values()}
+_FIELD = re.compile(r"\s*(\w+)\s*=(.*)")
+_COMMENT = re.compile(r"(#|//).*")
+_HEX_PREFIX = re.compile(r"\b0[xX]|\\x")
+_HEX_SEPARATORS = re.compile(r"""[\s,;:"'{}\[\]]+""")
+_NOT_HEX = re.compile(r"[^0-9a-fA-F]")
+_NOT_PRINTABLE = re.compile(r"[^ -~\t\n\xa0]")
+
+
+def params_of(case: Case) -> ParamSet:
+    """The parameter set, by the length of a key that has been checked."""
+    return _SETS_BY_KEY_LENGTH[len(case.sk)]
+
+
+def read_pair(key_file: Path, ciphertext_file: Path) -> Case:
+    """A secret key and a ciphertext, each as raw bytes or hex."""
+    key = _read_value(key_file, "sk")
+    params = _check_key(key, str(key_file))
+    ciphertext = _read_value(ciphertext_file, "ct")
+    _check_ciphertext(params, ciphertext, str(ciphertext_file))
+    return Case(ciphertext_file.name, key, ciphertext)
+
+
+def read_rsp(path: Path, count: int | None = None) -> list[Case]:
+    """The first `count` records of a known-answer file, or all."""
+    records = _records(read_text(path, MAX_RSP_BYTES), path)
+    if not records:
+        raise InputError(
+            f"{path}: no records; each needs lines `count = N`, `sk = HEX`, `ct = HEX`"
+        )
+    return [_case(record, path) for record in records[:count]]
+
+
+# A record's fields by name, each with its line number.
+_Record = dict[str, tuple[int, str]]
+
+
+def _records(text: str, path: Path) -> list[_Record]:
+    records: list[_Record] = []
+    name = None
+    for number, full_line in enumerate(text.split("\n"), start=1):
+        line = _COMMENT.sub("", full_line).strip()
+        if field := _FIELD.match(line):
+            name = field[1].lower()
+            if name == "count" or (not records and name in ("sk", "ct", "ss")):
+                records.append({})
+            if records and name in records[-1]:
+                raise InputError(f"{path}:{number}: a second `{name}` before the next `count`")
+            if records:
+                records[-1][name] = (number, field[2].strip())
+        elif records and name and line and not _NOT_HEX.search("".join(line.split())):
+            start, value = records[-1][name]  # a long value, wrapped
+            records[-1][name] = (start, f"{value} {line}")
+        elif records and line and not line.startswith("["):
+            # Skipping it could drop an `ss`, and with it a comparison.
+            raise InputError(f"{path}:{number}: expected `name = HEX`, not {line[:20]!r}")
+    return records
+
+
+def _case(record: _Record, path: Path) -> Case:
+    first_line = min(line for line, _ in record.values())
+    places = {name: f"{path}:{line}: {name}" for name, (line, _) in record.items()}
+    for name in ("sk", "ct"):
+        if name not in record:
+            raise InputError(f"{path}:{first_line}: this record has no `{name}`")
+    key, ciphertext, secret = (
+        _parse_hex(record[name][1], places[name]) if name in record else b""
+        for name in ("sk", "ct", "ss")
+    )
+    _check_ciphertext(_check_key(key, places["sk"]), ciphertext, places["ct"])
+    if len(secret) not in (0, HASH_BYTES):
+        raise InputError(f"{places['ss']}: {len(secret)} bytes, but a secret has {HASH_BYTES}")
+    label = f"count {record['count'][1]}" if "count" in record else f"line {first_line}"
+    return Case(label, key, ciphertext, secret or None)
+
+
+def _read_value(path: Path, name: str) -> bytes:
+    data = read_bytes(path, MAX_VALUE_FILE_BYTES)
+    text = decode_text(data)
+    if _is_binary(text):
+        return data
+    value = re.sub(rf"^\s*{name}\s*=", "", _COMMENT.sub("", text), flags=re.I)
+    return _parse_hex(value, str(path))
+
+
+def _is_binary(text: str) -> bool:
+    """About three in five random bytes are not printable; hex with a stray character is."""
+    return len(_NOT_PRINTABLE.findall(text)) > len(text) / 8
+
+
+def _parse_hex(text: str, place: str) -> bytes:
+    groups = _HEX_SEPARATORS.split(_HEX_PREFIX.sub(" ", text))
+    digits = "".join(groups)
+    if bad := _NOT_HEX.search(digits):
+        raise InputError(f"{place}: bad hex: {bad[0]!r} after {bad.start()} digits")
+    if len(digits) % 2:
+        raise InputError(f"{place}: bad hex: an odd number of digits, {len(digits)}")
+    return bytes.fromhex(digits)
+
+
+def _check_key(key: bytes, place: str) -> ParamSet:
+    if len(key) not in _SETS_BY_KEY_LENGTH:
+        lengths = ", ".join(f"{size} ({p.name})" for size, p in _SETS_BY_KEY_LENGTH.items())
+        public = any(len(key) == params.rq_bytes for params in PARAM_SETS.values())
+        found = f"{len(key)} bytes{', the length of a public key' if public else ''}"
+        raise InputError(f"{place}: {found}, but a secret key has one of: {lengths}")
+    params = _SETS_BY_KEY_LENGTH[len(key)]
+    decoded = SecretKey.decode(params, key)
+    for name, poly in (("f", decoded.f), ("1/g", decoded.g_inverse)):
+        if (unused := np.flatnonzero(poly > 1)).size:
+            raise InputError(f"{place}: coefficient {unused[0]} of {name} has the unused code 3")
+    return params
+
+
+def _check_ciphertext(params: ParamSet, ciphertext: bytes, place: str) -> None:
+    if len(ciphertext) != params.ciphertext_bytes:
+        raise InputError(
+            f"{place}: {len(ciphertext)} bytes, but a ciphertext for this {params.name} key "
+            f"has {params.ciphertext_bytes}"
+        )
