@@ -52,19 +52,21 @@ package msntrup_pkg;
   } wipe_t;
 
   // The set with this p. An unknown p gives the toy set, so that elaboration reaches our message.
+  function automatic int set_index(int p);
+    for (int i = 0; i < NumParamSets; i++) if (ParamSets[i].p == p) return i;
+    return 0;
+  endfunction
+
   function automatic param_set_t param_set(int p);
-    for (int i = 0; i < NumParamSets; i++) if (ParamSets[i].p == p) return ParamSets[i];
-    return ParamSets[0];
+    return ParamSets[set_index(p)];
   endfunction
 
   function automatic int modulus(int p);
-    param_set_t set = param_set(p);
-    return set.q;
+    return ParamSets[set_index(p)].q;
   endfunction
 
   function automatic int weight(int p);
-    param_set_t set = param_set(p);
-    return set.w;
+    return ParamSets[set_index(p)].w;
   endfunction
 
   // The number of multiples of 3 in [-(q-1)/2, (q-1)/2].
@@ -78,6 +80,10 @@ package msntrup_pkg;
 
   function automatic int max(int a, int b);
     return a > b ? a : b;
+  endfunction
+
+  function automatic int min(int a, int b);
+    return a < b ? a : b;
   endfunction
 
   // The bits that index `count` things; at least one.

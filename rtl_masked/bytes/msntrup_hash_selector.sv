@@ -1,0 +1,75 @@
+// Implicit rejection: replaces hash3(r) by hash3(rho) unless the ciphertext was accepted.
+//
+// Function:  while active_i is set, reads both hashes and writes the chosen one over hash3(r).
+// Latency:   two cycles a byte, by count_i. It never stalls.
+// Random:    8 * d(d+1)/2 fresh bits a cycle.
+// Security:  PINI with glitches and transitions, by composition; no written byte is read again.
+module msntrup_hash_selector
+  import msntrup_pkg::*;
+  import msntrup_gadget_pkg::*;
+  import msntrup_core_pkg::*;
+#(
+    parameter  int Order      = 1,
+    parameter  int P          = 761,
+    localparam int RandomBits = 8 * pairs(Order)
+) (
+    input  logic                  clk_i,
+    input  logic                  active_i,
+    input  count_t                count_i,
+    input  logic [RandomBits-1:0] rnd_i,
+    input  logic [Order:0]        accept_i,
+    output access_t               read_o,
+    input  logic [Order:0][7:0]   rdata_i,
+    output access_t               write_o,
+    output logic [Order:0][7:0]   wdata_o,
+    output logic                  done_o
+);
+
+  // From reading a byte of hash3(rho), one cycle after its rival, to writing the choice.
+  localparam int Latency = 4;
+
+  logic reading, reading_q, writing;
+  logic [Order:0] accept_q;
+  logic [Order:0][7:0] byte_q, previous_q, accept_wide, chosen;
+
+  assign reading = active_i && count_i < count_t'(2 * HashBytes);
+  always_ff @(posedge clk_i) {reading_q, previous_q} <= {reading, byte_q};
+  msntrup_delay #(.Cycles(Latency)) u_writing (.clk_i, .d_i(reading && count_i[0]), .q_o(writing));
+
+  msntrup_gated_flop #(.Width($bits(byte_q))) u_entry (
+      .clk_i,
+      .pass_i(reading_q),
+      .d_i   (rdata_i),
+      .q_o   (byte_q)
+  );
+
+  logic choosing;
+  msntrup_delay #(.Cycles(1)) u_choosing (.clk_i, .d_i(reading_q), .q_o(choosing));
+
+  msntrup_gated_flop #(.Width(Order + 1)) u_accept (
+      .clk_i,
+      .pass_i(choosing),
+      .d_i   (accept_i),
+      .q_o   (accept_q)
+  );
+
+  for (genvar s = 0; s <= Order; s++) begin : gen_share
+    assign accept_wide[s] = {8{accept_q[s]}};
+  end
+
+  // A Mux2 whose late operand is the register that held the other one a cycle before.
+  msntrup_toffoli #(.Order(Order), .Width(8)) u_mux (
+      .clk_i,
+      .b_i(previous_q ^ byte_q),
+      .a_i(accept_wide),
+      .c_i(previous_q),
+      .rnd_i,
+      .z_o(chosen)
+  );
+
+  assign read_o = access(reading, count_i[0] ? rho_hash_addr(P) : input_hash_addr(P), count_i >> 1);
+  assign write_o = access(writing, input_hash_addr(P) - Latency / 2, count_i >> 1);
+  assign wdata_o = writing ? chosen : '0;
+  assign done_o = active_i && count_i == count_t'(2 * HashBytes + Latency + 3);
+
+endmodule

@@ -1,0 +1,121 @@
+// The geometry and the constants of a product in R/q and of its reduction.
+package msntrup_rq_pkg;
+  import msntrup_pkg::*;
+
+  typedef logic [CoeffBits-1:0] coeff_t;
+
+  function automatic coeff_t add_mod(coeff_t a, coeff_t b, coeff_t q);
+    logic [CoeffBits:0] sum = {1'b0, a} + {1'b0, b};
+    logic [CoeffBits:0] less = sum - {1'b0, q};
+    return less[CoeffBits] ? coeff_t'(sum) : coeff_t'(less);
+  endfunction
+
+  function automatic coeff_t sub_mod(coeff_t a, coeff_t b, coeff_t q);
+    logic [CoeffBits:0] difference = {1'b0, a} - {1'b0, b};
+    return coeff_t'(difference) + (difference[CoeffBits] ? q : '0);
+  endfunction
+
+  function automatic int residue(int value, int q);
+    return (value % q + q) % q;
+  endfunction
+
+  // Table entries carry this offset. Twice it is the all-ones word, so NOT negates an entry.
+  function automatic int table_bias(int q);
+    return (2 ** CoeffBits - 1) * (q + 1) / 2 % q;
+  endfunction
+
+  // The non-zero sums of `taps` values with signs, counted once for each pair x and -x.
+  function automatic int table_entries(int taps);
+    return (3 ** taps - 1) / 2;
+  endfunction
+
+  function automatic int encoder_ands(int taps);
+    int total = 0;
+    for (int k = 1; k < taps; k++) total += 4 * table_entries(k);
+    return total;
+  endfunction
+
+  // The largest sum of `terms` table entries and two start values, after `steps` Montgomery steps.
+  function automatic int sum_bound(int q, int terms, int steps);
+    int bound = (terms + 2) * (2 ** CoeffBits - 1);
+    for (int i = 0; i < steps; i++) bound = (bound + 3 * q) / 4;
+    return bound;
+  endfunction
+
+  function automatic int sum_bits(int q, int terms, int steps);
+    return max(CoeffBits, $clog2(sum_bound(q, terms, steps) + 1));
+  endfunction
+
+  function automatic int upper_bits(int q, int terms);
+    return sum_bits(q, terms, 0) - CoeffBits;
+  endfunction
+
+  // A stored sum is {upper bits, carry[12:1], sum[12:0]}.
+  function automatic int word_bits(int q, int terms);
+    return upper_bits(q, terms) + 2 * CoeffBits - 1;
+  endfunction
+
+  // With x + (q-1)/2 in [0, q): the first value of the middle third, and of the upper third.
+  function automatic int middle_third(int q);
+    return (q - 1) / 3;
+  endfunction
+
+  function automatic int upper_third(int q);
+    return 2 * middle_third(q) + 1;
+  endfunction
+
+  // The steps after which four comparisons can place a sum.
+  function automatic int montgomery_steps(int q, int terms);
+    int steps = 0;
+    while (sum_bound(q, terms, steps) >= q + upper_third(q)) steps++;
+    return steps;
+  endfunction
+
+  function automatic int compare_bits(int q);
+    return $clog2(q + upper_third(q));
+  endfunction
+
+  // The adders of the carry counter's levels below `level`.
+  function automatic int counter_ands(int rows, int level);
+    int total = 0;
+    for (int u = 0; u < level; u++) total += ceil_div(rows, 2 ** (u + 1));
+    return total;
+  endfunction
+
+  function automatic int multiplier_ands(int q, int taps, int rows, int terms);
+    return rows * CoeffBits + counter_ands(rows, upper_bits(q, terms)) + encoder_ands(taps);
+  endfunction
+
+  // When `sharing` gadgets take turns on a random bit, one coefficient starts in this many cycles.
+  // Every other slot stays empty, so that no transition shows the bits of two gadgets.
+  function automatic int slots(int sharing);
+    return sharing == 1 ? 1 : 2 * sharing;
+  endfunction
+
+  // The random bits, at order 1, of `width` gadgets that start in consecutive cycles.
+  function automatic int chain_bits(int width, int sharing);
+    return sharing == 1 ? width : 2 * (width / slots(sharing)) + min(2, width % slots(sharing));
+  endfunction
+
+  // The same for the reducer's first adder and its Montgomery steps below `step`.
+  function automatic int reducer_bits_before(int q, int terms, int sharing, int step);
+    int total = chain_bits(sum_bits(q, terms, 0) - 1, sharing);
+    for (int i = 1; i <= step; i++) total += 1 + chain_bits(sum_bits(q, terms, i) - 1, sharing);
+    return total;
+  endfunction
+
+  function automatic int reducer_bits(int q, int terms, int sharing);
+    return reducer_bits_before(q, terms, sharing, montgomery_steps(q, terms)) +
+        4 * chain_bits(compare_bits(q), sharing);
+  endfunction
+
+  // The cycle, after the reducer's input, of bit 0 of the sum that has had `steps` steps.
+  function automatic int step_cycle(int steps);
+    return 2 + 3 * steps;
+  endfunction
+
+  function automatic int reducer_latency(int q, int terms);
+    return step_cycle(montgomery_steps(q, terms)) + compare_bits(q) + 1;
+  endfunction
+
+endpackage

@@ -1,0 +1,50 @@
+// One row of the R/q filter: adds the public table entry that its secret choice selects.
+//
+// Function:  sum_o + 2 * carry_o = sum_i + carry_i + the chosen entry, negated by the sign.
+// Latency:   one cycle. Carries run one cycle behind their sums, in and out. It never stalls.
+// Random:    13 * d(d+1)/2 fresh bits a cycle.
+// Security:  PINI with glitches: selecting among public values is share-wise. A bubble needs a
+//            cleared choice.
+module msntrup_rq_row
+  import msntrup_pkg::*;
+  import msntrup_gadget_pkg::*;
+  import msntrup_rq_pkg::*;
+#(
+    parameter  int Order      = 1,
+    parameter  int Q          = 4591,
+    parameter  int Entries    = 13,
+    localparam int RandomBits = CoeffBits * pairs(Order)
+) (
+    input  logic                        clk_i,
+    input  logic                        load_i,
+    input  logic   [Order:0][Entries:0] choice_i,
+    input  coeff_t [Entries-1:0]        table_i,
+    input  coeff_t [Order:0]            sum_i,
+    input  coeff_t [Order:0]            carry_i,
+    input  logic   [RandomBits-1:0]     rnd_i,
+    output coeff_t [Order:0]            sum_o,
+    output coeff_t [Order:0]            carry_o
+);
+
+  logic [Order:0][Entries:0] choice_q;
+  always_ff @(posedge clk_i) if (load_i) choice_q <= choice_i;
+
+  coeff_t [Order:0] entry;
+  for (genvar s = 0; s <= Order; s++) begin : gen_share
+    always_comb begin
+      entry[s] = {CoeffBits{choice_q[s][Entries]}} ^ coeff_t'(s == 0 ? table_bias(Q) : 0);
+      for (int e = 0; e < Entries; e++) entry[s] ^= {CoeffBits{choice_q[s][e]}} & table_i[e];
+    end
+  end
+
+  msntrup_full_adder #(.Order(Order), .Width(CoeffBits)) u_adder (
+      .clk_i,
+      .x_i(sum_i),
+      .y_i(entry),
+      .z_i(carry_i),
+      .rnd_i,
+      .sum_o,
+      .carry_o
+  );
+
+endmodule
