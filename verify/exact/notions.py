@@ -1,0 +1,26 @@
+"""What can be asked, and what can be answered."""
+
+from enum import StrEnum
+
+
+class Notion(StrEnum):
+    PROBING = "probing"
+    NI = "ni"
+    SNI = "sni"
+    PINI = "pini"
+
+    @property
+    def label(self) -> str:
+        return "probing security" if self is Notion.PROBING else self.name
+
+
+class Model(StrEnum):
+    STANDARD = "standard"
+    GLITCH = "glitch"
+    TRANSITION = "transition"
+
+
+class Verdict(StrEnum):
+    SECURE = "secure"
+    INSECURE = "insecure"
+    INCONCLUSIVE = "inconclusive"

@@ -1,0 +1,134 @@
+"""From a gadget and a question to Boolean functions and the probes that see them.
+
+All four notions become one rule. In each group of sensitive variables, what a set of probes sees
+may depend on the indices that its probes are `granted`, and on as many more as their `allowance`s
+sum to. A group is one secret's shares for NI and SNI, all shares for PINI, all secrets for probing.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+from msntrup.verify.exact.gadget import Gadget, Kind, Net
+from msntrup.verify.exact.limits import MAX_OBSERVATIONS, LimitError
+from msntrup.verify.exact.logic import Logic, Op
+from msntrup.verify.exact.notions import Model, Notion
+from msntrup.verify.exact.timing import SETTLED, Schedule
+
+
+class Probe(NamedTuple):
+    net: int
+    cycle: int
+    sees: frozenset[int]  # nodes
+    is_output: bool
+    allowance: int
+    granted: int  # a bit for each share index
+    launch: int = 0  # PINI's output probes with one grant and one launch count as one probe
+
+
+@dataclass
+class Problem:
+    gadget: Gadget
+    notion: Notion
+    model: Model
+    schedule: Schedule
+
+    def __post_init__(self) -> None:
+        self.logic = Logic()
+        self._sharings = self.gadget.sharings()
+        self._inputs: dict[tuple[int, int], int] = {}
+        self._groups: dict[tuple[str, int], int] = {}
+        self._stable = self._stable_sources()
+        last_output = max((output.cycle or 0 for output in self.gadget.outputs), default=0)
+        cycles = self.schedule.probed_cycles.stop + last_output * self.schedule.pipelined
+        if cycles * sum(map(len, self._stable)) > MAX_OBSERVATIONS:
+            raise LimitError(f"the circuit is too large to unroll over {cycles} cycles")
+        self.literals: list[list[int]] = []  # by cycle, then net
+        for cycle in range(cycles):
+            self.literals.append(self._evaluate(cycle))
+
+    def probes(self) -> Iterator[Probe]:
+        nets = self.gadget.nets
+        candidates = {number for number, net in enumerate(nets) if net.physical}
+        if self.model is not Model.STANDARD:  # a gate's output shows all that its inputs do
+            gates = (net for net in nets if net.kind is Kind.GATE and net.physical)
+            candidates -= {source for net in gates for source in net.inputs}
+        allowance = int(self.notion is not Notion.PROBING)
+        output_allowance = int(self.notion is Notion.NI)
+        for launch in self.schedule.probed_cycles:
+            for net, _, share, delay in self.gadget.outputs:
+                cycle = launch + (delay or 0) * self.schedule.pipelined
+                granted = 1 << (share or 0) if self.notion is Notion.PINI else 0
+                sees = self._sees(net, cycle)
+                yield Probe(net, cycle, sees, True, output_allowance, granted, launch)
+        for cycle in range(self.schedule.probed_cycles.start, len(self.literals)):
+            for net in sorted(candidates):
+                yield Probe(net, cycle, self._sees(net, cycle), False, allowance, 0)
+
+    def observed(self, net: int, cycle: int) -> Iterator[tuple[int, int]]:
+        """The (net, cycle) pairs whose values a probe reveals."""
+        transitions = self.model is Model.TRANSITION
+        for when in range(cycle - transitions, cycle + 1):
+            for source in self._stable[net]:
+                yield source, when
+
+    def label(self, net: int, cycle: int) -> str:
+        name = self.gadget.nets[net].name
+        return name if self.schedule is SETTLED else f"{name}@{cycle}"
+
+    def _sees(self, net: int, cycle: int) -> frozenset[int]:
+        nodes = frozenset(
+            self.literals[when][source] >> 1 for source, when in self.observed(net, cycle)
+        )
+        return nodes - {0}
+
+    def _stable_sources(self) -> list[frozenset[int]]:
+        sources: list[frozenset[int]] = []
+        total = 0
+        for number, net in enumerate(self.gadget.nets):
+            if net.kind is Kind.GATE and self.model is not Model.STANDARD:
+                sources.append(frozenset().union(*(sources[source] for source in net.inputs)))
+            else:
+                sources.append(frozenset([number]))
+            if (total := total + len(sources[-1])) > MAX_OBSERVATIONS:
+                raise LimitError("the circuit's glitch cones are too large")
+        return sources
+
+    def _evaluate(self, cycle: int) -> list[int]:
+        now: list[int] = []
+        before = self.literals[-1] if cycle else now
+        for number, net in enumerate(self.gadget.nets):
+            if net.kind is Kind.REGISTER:
+                now.append(before[net.inputs[0]])
+            elif net.kind in (Kind.GATE, Kind.CONSTANT):
+                now.append(self.logic.lookup(net.table, [now[source] for source in net.inputs]))
+            else:
+                now.append(self._input(number, self.schedule.execution(net, cycle)))
+        return now
+
+    def _input(self, number: int, execution: int) -> int:
+        if (number, execution) not in self._inputs:
+            self._inputs[number, execution] = self._new_input(number, execution)
+        return self._inputs[number, execution]
+
+    def _new_input(self, number: int, execution: int) -> int:
+        net = self.gadget.nets[number]
+        suffix = "" if self.schedule is SETTLED else f"#{execution}"
+        if net.kind is not Kind.SHARE:
+            op = Op.RANDOM if net.kind is Kind.RANDOM else Op.PUBLIC
+            return self.logic.variable(op, net.name + suffix)
+        if self.notion is not Notion.PROBING:
+            group = self._group(net, execution)
+            return self.logic.variable(Op.SENSITIVE, net.name + suffix, group, net.share)
+        *others, last = self._sharings[net.secret]
+        if number != last:
+            return self.logic.variable(Op.RANDOM_SHARE, net.name + suffix)
+        masks = [self._input(other, execution) for other in others]
+        secret = self.logic.variable(Op.SENSITIVE, net.secret + suffix)
+        return reduce(self.logic.parity, masks, secret)
+
+    def _group(self, net: Net, execution: int) -> int:
+        if self.notion is Notion.PINI:
+            return 0
+        return self._groups.setdefault((net.secret, execution), len(self._groups))

@@ -1,0 +1,1 @@
+"""Making a `Gadget` of a user's files."""
