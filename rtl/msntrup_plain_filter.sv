@@ -2,7 +2,7 @@
 //
 // Count cycles from load_i. Lane m takes code_i in cycle m as its tap, just in time for the first
 // sum. From n = 0 on, sum_o in cycle n + Lanes + 1 is congruent modulo Q to the sum over m of
-// tap m times value_i in cycle n + m. Lanes + 1 cycles of clear_i empty it.
+// tap m times value_i in cycle n + m. clear_i zeroes the taps, and in Lanes more cycles the sums.
 module msntrup_plain_filter
   import msntrup_pkg::*;
 #(
@@ -20,11 +20,7 @@ module msntrup_plain_filter
 
   // With Q - value in place of -value, no term is negative.
   logic [CoeffBits-1:0] plus_q, minus_q;
-
-  always_ff @(posedge clk_i) begin
-    if (clear_i) {plus_q, minus_q} <= '0;
-    else {plus_q, minus_q} <= {value_i, CoeffBits'(Q) - value_i};
-  end
+  always_ff @(posedge clk_i) {plus_q, minus_q} <= {value_i, CoeffBits'(Q) - value_i};
 
   // A lane's sum is borrows * 2^CoeffBits - low. Subtracting, unlike adding, fixes which operand
   // feeds an FPGA's carry chain directly, so the term's selection and its bit share one LUT.
@@ -48,7 +44,7 @@ module msntrup_plain_filter
     assign {borrow, low_d} = {1'b0, low_in} - {1'b0, term};
 
     always_ff @(posedge clk_i) begin
-      if (clear_i) code_q <= '0;
+      if (clear_i) code_q <= 2'd1;
       else if (load) code_q <= code_i;
       low_q <= low_d;
       borrows_q <= borrows_in + BorrowBits'(borrow);

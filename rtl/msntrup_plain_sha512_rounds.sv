@@ -26,8 +26,9 @@ module msntrup_plain_sha512_rounds
   // First cycle: the schedule, newest word at index 0, and the constant.
   word_t [15:0] w_q;
   word_t sigma0, sigma1, w_new, constant_q;
-  logic init_q, round_q, fold_q;
+  logic round, shift_q, round_q, fold_q;
 
+  assign round  = absorb_i || expand_i;
   assign sigma0 = rotr(w_q[14], 1) ^ rotr(w_q[14], 8) ^ (w_q[14] >> 7);
   assign sigma1 = rotr(w_q[1], 19) ^ rotr(w_q[1], 61) ^ (w_q[1] >> 6);
   assign w_new  = absorb_i ? word_i : sigma1 + w_q[6] + sigma0 + w_q[15];
@@ -35,12 +36,12 @@ module msntrup_plain_sha512_rounds
   always_ff @(posedge clk_i) begin
     if (clear_i) begin
       w_q <= {w_q[14:0], 64'b0};
-      constant_q <= '0;
-      {init_q, round_q, fold_q} <= 3'b100;
+      {constant_q, shift_q, round_q, fold_q} <= '0;
     end else begin
-      if (absorb_i || expand_i) w_q <= {w_q[14:0], w_new};
-      constant_q <= init_i ? InitialHash[~index_i[2:0]] : RoundConstants[index_i];
-      {init_q, round_q, fold_q} <= {init_i, absorb_i || expand_i, fold_i};
+      if (round) w_q <= {w_q[14:0], w_new};
+      if (init_i) constant_q <= InitialHash[~index_i[2:0]];
+      else if (round) constant_q <= RoundConstants[index_i];
+      {shift_q, round_q, fold_q} <= {init_i || fold_i, round, fold_i};
     end
   end
 
@@ -52,12 +53,12 @@ module msntrup_plain_sha512_rounds
   assign t1 = h + (rotr(e, 14) ^ rotr(e, 18) ^ rotr(e, 41)) + ((e & f) | (~e & g))
             + constant_q + w_q[0];
   assign t2 = (rotr(a, 28) ^ rotr(a, 34) ^ rotr(a, 39)) + ((a & b) | (c & (a | b)));
-  assign shifted_in = init_q ? constant_q : h + chain_q[0];
+  assign shifted_in = fold_q ? h + chain_q[0] : constant_q;
 
   always_ff @(posedge clk_i) begin
     if (round_q) begin
       working_q <= {t1 + t2, a, b, c, d + t1, e, f, g};
-    end else if (init_q || fold_q) begin
+    end else if (shift_q || clear_i) begin
       working_q <= {shifted_in, working_q[7:1]};
       chain_q   <= {shifted_in, chain_q[7:1]};
     end

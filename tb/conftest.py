@@ -15,6 +15,17 @@ MAKE_FLAGS = "OPT_FAST=-O0 OPT_GLOBAL=-O0"
 RUN_ARGS = ["+verilator+rand+reset+2", "+verilator+seed+1"]
 
 
+def build(files, top, parameters):
+    settings = {"hdl_toplevel": top, "parameters": parameters, "build_args": BUILD_ARGS}
+    # The program links to cocotb's library by its path.
+    toolchain = [tools.require(tools.VERILATOR).banner, str(cocotb_tools.config.libs_dir)]
+    return cached_build(
+        "cocotb",
+        [*files, repr(settings), *toolchain],
+        lambda folder: get_runner("verilator").build(sources=files, build_dir=folder, **settings),
+    )
+
+
 @pytest.fixture
 def run_bench(request, tmp_path, monkeypatch):
     """Run the cocotb tests of `module`, a file beside the calling test, on the design `top`.
@@ -22,23 +33,21 @@ def run_bench(request, tmp_path, monkeypatch):
     `sources` are the bench's own HDL files; ours are found by name. `only` is a regular expression
     that picks tests, and `env` reaches them through os.environ.
     """
-    banner = tools.require(tools.VERILATOR).banner
     monkeypatch.setenv("PATH", tools.environment()["PATH"])
     monkeypatch.setenv("MAKEFLAGS", MAKE_FLAGS)
     monkeypatch.setattr("cocotb_tools.runner.MAX_PARALLEL_BUILD_JOBS", 1)
     monkeypatch.syspath_prepend(request.path.parent)
 
+    # Verilator's run-time library takes longer to compile than most designs, so all share one.
+    (empty := tmp_path / "empty.sv").write_text("module empty(input logic clk_i); endmodule\n")
+    runtime = build([empty], "empty", {}).glob("verilated*.o")
+    monkeypatch.setenv("LOADLIBES", " ".join(map(str, runtime)))
+    monkeypatch.setenv("MAKEFLAGS", f"{MAKE_FLAGS} VM_GLOBAL_FAST=")
+
     def run(top, module, sources=(), parameters=None, only=None, env=None):
         files = with_library([request.path.parent / name for name in sources], top)
-        settings = {"hdl_toplevel": top, "parameters": parameters or {}, "build_args": BUILD_ARGS}
-        runner = get_runner("verilator")
-        folder = cached_build(
-            "cocotb",
-            # The program links to cocotb's library by its path.
-            [*files, repr(settings), banner, str(cocotb_tools.config.libs_dir)],
-            lambda folder: runner.build(sources=files, build_dir=folder, **settings),
-        )
-        results = runner.test(
+        folder = build(files, top, parameters or {})
+        results = get_runner("verilator").test(
             test_module=module,
             hdl_toplevel=top,
             hdl_toplevel_lang="verilog",
