@@ -1,0 +1,83 @@
+"""Which modules are leaf gadgets, and what their ports claim to be. Every claim is checked."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from msntrup.design import Design, Port
+from msntrup.errors import InputError
+from msntrup.netlists.circuit import Circuit
+
+RANDOM = -1
+
+
+class Pin(NamedTuple):
+    """One bit of a module's port. `share` is its share index, or RANDOM."""
+
+    port: str
+    offset: int
+    share: int
+    sharing: str
+
+
+@dataclass(frozen=True)
+class LeafKind:
+    """A module of any width whose sharings are share-major ports, or have a port for each share.
+
+    `delayed` names the ports that must carry another port's value one cycle later.
+    """
+
+    module: str
+    sharings: tuple[tuple[str, ...], ...]
+    random: tuple[str, ...]
+    delayed: Mapping[str, str] = field(default_factory=dict)
+
+    def matches(self, module: str) -> bool:
+        """Synthesis tools add to the name of a module that has parameters."""
+        pattern = rf"(?<![A-Za-z0-9]){re.escape(self.module)}(?![A-Za-z0-9]|_[a-z])"
+        return re.search(pattern, module) is not None
+
+    def pins(self, body: Circuit, order: int) -> list[Pin]:
+        widths = {name: len(nets) for name, nets in {**body.inputs, **body.outputs}.items()}
+        pins = [
+            Pin(port, offset, RANDOM, "")
+            for port in self.random
+            for offset in range(widths.get(port, 0))
+        ]
+        for ports in self.sharings:
+            lanes = order + 1 if len(ports) == 1 else 1
+            for position, port in enumerate(ports):
+                width, left_over = divmod(widths.get(port, 0), lanes)
+                if left_over:
+                    raise InputError(f"port {port} of {body.name} does not hold {lanes} shares")
+                pins += [
+                    Pin(port, lane * width + bit, position + lane, f"{ports[0]}[{bit}]")
+                    for lane in range(lanes)
+                    for bit in range(width)
+                ]
+        return pins
+
+
+LIBRARY_LEAVES = (
+    LeafKind(
+        "msntrup_hpc2_leaf",
+        sharings=(("b_i",), ("b_q_i",), ("a_i",), ("c_i",), ("z_o",)),
+        random=("rnd_i",),
+        delayed={"b_q_i": "b_i"},
+    ),
+    LeafKind("msntrup_refresh", sharings=(("a_i",), ("z_o",)), random=("rnd_i",)),
+)
+
+
+def described_leaf(design: Design) -> LeafKind:
+    """The top module of a description, as a leaf."""
+
+    def with_role(role: str) -> Sequence[Port]:
+        return [port for port in design.ports if port.role == role]
+
+    return LeafKind(
+        design.top,
+        sharings=tuple(port.pins or (port.name,) for port in with_role("share")),
+        random=tuple(port.name for port in with_role("random")),
+    )

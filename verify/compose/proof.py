@@ -1,0 +1,165 @@
+"""A whole proof: the leaves, the static pass and the dynamic pass, and what they amount to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from msntrup.design import Design
+from msntrup.errors import InputError
+from msntrup.netlists.circuit import Circuit
+from msntrup.verify.compose.colours import Colours
+from msntrup.verify.compose.explain import Explainer
+from msntrup.verify.compose.leaf_check import check_delayed_ports, check_leaves
+from msntrup.verify.compose.leaf_kinds import LIBRARY_LEAVES, described_leaf
+from msntrup.verify.compose.model import Model
+from msntrup.verify.compose.options import Options
+from msntrup.verify.compose.partition import Partition, partition, require_registered_outputs
+from msntrup.verify.compose.pipeline import prove_pipeline
+from msntrup.verify.compose.random_use import RandomMonitors
+from msntrup.verify.compose.scripts import SESSIONS
+from msntrup.verify.compose.simulation import Simulation
+from msntrup.verify.compose.streams import StreamProof
+from msntrup.verify.compose.violation import LimitReached, Violation
+from msntrup.verify.exact import Verdict
+
+_MAX_GATES_OF_ONE_LEAF = 2_000
+
+
+@dataclass
+class Proof:
+    """`insecure` means that a rule is broken. The rules suffice, but not every breach leaks."""
+
+    verdict: Verdict = Verdict.INCONCLUSIVE
+    violation: Violation | None = None
+    limit: str = ""
+    proved: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+    figures: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def explanation(self) -> str:
+        return self.violation.describe() if self.violation else self.limit
+
+
+def prove(
+    circuit: Circuit,
+    design: Design,
+    options: Options | None = None,
+    report: Callable[[str], None] = lambda _: None,
+) -> Proof:
+    """Prove `circuit`, a netlist of `design`, secure with glitches and transitions at its order."""
+    if design.order < 1 or not any(port.role == "share" for port in design.inputs):
+        raise InputError(f"{design.name} is not masked, so there is nothing to prove")
+    proof = Proof()
+    try:
+        _Prover(proof, options or Options(), report).run(circuit, design)
+    except Violation as violation:
+        return Proof(Verdict.INSECURE, violation.with_traceback(None), figures=proof.figures)
+    except LimitReached as limit:
+        return Proof(limit=str(limit), figures=proof.figures)
+    proof.verdict = Verdict.SECURE
+    return proof
+
+
+@dataclass
+class _Prover:
+    proof: Proof
+    options: Options
+    report: Callable[[str], None]
+
+    def run(self, circuit: Circuit, design: Design) -> None:
+        self.report(f"checking the wiring of {len(circuit.gates):,} gates")
+        parts, colours = self._static_pass(circuit, design)
+        check_delayed_ports(parts)
+        self.report(f"checking {len(parts.gadgets):,} leaf gadgets exactly")
+        distinct = check_leaves(parts, self.options.leaf_seconds)
+        require_registered_outputs(parts.gadgets)
+        self.proof.figures |= {
+            "gates": len(circuit.gates),
+            "flip_flops": len(circuit.flops),
+            "rams": len(circuit.rams),
+            "gadgets": len(parts.gadgets),
+            "distinct_gadgets": distinct,
+        }
+        self.proof.proved += [
+            f"each of the {len(parts.gadgets):,} one-bit leaf gadgets ({distinct} distinct, as "
+            "synthesized) is a pure pipeline, and PINI with glitches by an exact check",
+            "outside them, no net, cell or RAM can carry two share indices, random bits reach "
+            "only gadgets, and addresses, enables and public outputs carry no share",
+        ]
+        self.proof.assumed += _assumptions(parts)
+        self._dynamic_pass(Model(parts, colours))
+
+    def _static_pass(self, circuit: Circuit, design: Design) -> tuple[Partition, Colours]:
+        parts = partition(circuit, design, (*LIBRARY_LEAVES, *self.options.leaves))
+        try:
+            return parts, Colours(parts)
+        except Violation as violation:
+            if parts.leaves:
+                raise
+            if not _may_be_one_leaf(circuit, design):
+                violation.what += "; the netlist has no leaf gadget with a kept boundary"
+                raise
+        parts = partition(circuit, design, [described_leaf(design)])
+        return parts, Colours(parts)
+
+    def _dynamic_pass(self, model: Model) -> None:
+        design = model.parts.design
+        explainer = Explainer(model, RandomMonitors(model))
+        simulation = Simulation(model, explainer, model.power_up())
+        self.proof.proved.append(
+            "every execution on shares has fresh random bits that nothing else sees, and no run "
+            "of a gadget depends on itself"
+        )
+        if design.protocol not in SESSIONS:
+            self.proof.proved += prove_pipeline(simulation, self.options)
+            return
+        session = SESSIONS[design.protocol](design, self.options)
+        streams = StreamProof(session, self.options, self.report)
+        streams.run(simulation)
+        self.proof.figures |= {
+            "cycles": streams.cycles,
+            "interrupted_cycles": streams.interrupted_cycles,
+        }
+        self.proof.proved += [
+            f"this holds from any power-up state through reset, and for {session.claim}",
+            f"it holds for zeroize and reset from {streams.interrupted_cycles:,} cycles (both ends "
+            f"of each phase, and others drawn with seed {self.options.seed}), also when the wipe "
+            "is interrupted; no share is left after it, and all of the above may follow",
+        ]
+        self.proof.assumed += filter(
+            None,
+            (session.limits, "zeroize and reset in other cycles behave like those that were run"),
+        )
+
+
+def _may_be_one_leaf(circuit: Circuit, design: Design) -> bool:
+    roles = {port.role for port in design.ports}
+    return (
+        design.protocol not in SESSIONS
+        and "random" in roles
+        and roles <= {"clock", "share", "random"}
+        and len(circuit.gates) <= _MAX_GATES_OF_ONE_LEAF
+    )
+
+
+def _assumptions(parts: Partition) -> list[str]:
+    design = parts.design
+    held = [
+        port.name for port in design.ports if port.role == "control" and port.direction == "input"
+    ]
+    optional = {
+        "a RAM leaks like share-wise logic: its own words and pins, and nothing else": parts.glue.rams,
+        "reset is synchronous and comes in the first cycle": any(
+            p.role == "reset" for p in design.ports
+        ),
+        f"{', '.join(held)} stay as the description holds them": held
+        and design.protocol not in SESSIONS,
+    }
+    return [
+        "every random input bit is uniform, independent and new in every cycle",
+        f"any {design.order} share(s) of the inputs are independent of the secrets, and each lane "
+        "carries its own share only",
+        "all inputs come from registers, and nothing is secret at power-up",
+        *(text for text, applies in optional.items() if applies),
+    ]

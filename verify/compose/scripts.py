@@ -1,0 +1,105 @@
+"""What the host does under each stream protocol."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from random import Random
+from typing import NamedTuple
+
+from msntrup.design import Design
+from msntrup.errors import InputError
+from msntrup.verify.compose.options import Options
+
+_HASH_BYTES = 32
+_DIGEST_BYTES = 64
+_LONGEST_SEEDED_STALL = 64
+
+
+class Stream(NamedTuple):
+    """The handshake signal that the host drives, and the one that the design drives."""
+
+    host: str
+    design: str
+
+
+class Stall(Enum):
+    ANY = auto()  # every length at once
+    UNTIL_STILL = auto()  # long enough for a fixed point, and so every longer one too
+
+
+class Beat(NamedTuple):
+    """A transfer, after a stall of that kind or that many cycles."""
+
+    stream: Stream
+    stall: Stall | int = Stall.ANY
+    ends_message: int | None = None
+
+
+class Script(NamedTuple):
+    name: str
+    beats: list[Beat]
+
+
+@dataclass(frozen=True)
+class Session:
+    """After a wipe comes `setup`, then any of `operations`, again and again."""
+
+    streams: tuple[Stream, ...]
+    setup: Script
+    operations: list[Script]
+    claim: str
+    limits: str
+
+
+def _inward(name: str) -> Stream:
+    return Stream(f"{name}_valid_i", f"{name}_ready_o")
+
+
+def _outward(name: str) -> Stream:
+    return Stream(f"{name}_ready_i", f"{name}_valid_o")
+
+
+def kem_session(design: Design, _: Options) -> Session:
+    if (params := design.params) is None:
+        raise InputError(f"{design.name} has no parameter set")
+    sk, pk, ct, ss = _inward("sk"), _inward("pk"), _inward("ct"), _outward("ss")
+    key = [Beat(sk)] * (3 * params.small_bytes) + [Beat(pk)] * (params.rq_bytes + _HASH_BYTES)
+    exchange = [Beat(ct)] * (params.rounded_bytes + _HASH_BYTES) + [Beat(ss)] * _HASH_BYTES
+    return Session(
+        (sk, pk, ct, ss),
+        Script("key load", key),
+        [Script("decapsulation", exchange)],
+        claim="key load and any number of decapsulations, for every key and ciphertext, with any "
+        "stall before any byte (each wait state is a fixed point)",
+        limits="",
+    )
+
+
+def hash_session(design: Design, options: Options) -> Session:
+    message, digest = _inward("msg"), _outward("digest")
+    rng = Random(options.seed)
+
+    def script(length: int, pace: str) -> Script:
+        def stall() -> Stall | int:
+            paces = {
+                "no": 0,
+                "long": Stall.UNTIL_STILL,
+                "seeded": rng.randrange(_LONGEST_SEEDED_STALL),
+            }
+            return paces[pace]  # type: ignore[return-value]
+
+        beats = [Beat(message, stall(), int(index == length)) for index in range(length + 1)]
+        beats += [Beat(digest)] * design.constants.get("DigestBytes", _DIGEST_BYTES)
+        return Script(f"a message of {length} bytes with {pace} stalls", beats)
+
+    scripts = [script(length, pace) for length in options.lengths for pace in ("no", "long")]
+    return Session(
+        (message, digest),
+        Script("start", []),
+        [script(max(options.lengths), "seeded"), *scripts],
+        claim=f"any sequence of messages of {', '.join(map(str, options.lengths))} bytes, without "
+        "stalls or with stalls up to a fixed point, and one with seeded stalls",
+        limits="other message lengths and arrival times behave like those that were run",
+    )
+
+
+SESSIONS = {"kem": kem_session, "hash": hash_session}

@@ -1,0 +1,122 @@
+"""The dynamic pass for a design with streams: every scenario, until no new state turns up."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from msntrup.verify.compose.host import RESET, ZEROIZE, Host
+from msntrup.verify.compose.options import Options
+from msntrup.verify.compose.scripts import Script, Session
+from msntrup.verify.compose.simulation import Simulation
+from msntrup.verify.compose.state import State
+from msntrup.verify.compose.values import SECRET, UNKNOWN
+from msntrup.verify.compose.violation import LimitReached, scenario
+
+_MAX_RESTING_STATES = 16
+_NAMES = {RESET: "reset", ZEROIZE: "zeroize"}
+
+
+class StreamProof:
+    """`run` raises a violation, or leaves what it saw in the attributes."""
+
+    def __init__(self, session: Session, options: Options, report: Callable[[str], None]) -> None:
+        self._session = session
+        self._options = options
+        self._report = report
+        self._rng = Random(options.seed)
+        self._proved: list[State] = []
+        self.cycles: dict[str, int] = {}
+        self.phases: set[int] = set()
+        self.interrupted_cycles = 0
+
+    def run(self, simulation: Simulation) -> None:
+        wiped = self._power_up(simulation)
+        self._after_wipes = State(wiped.simulation).kinds
+        setup, operations = self._session.setup, self._session.operations
+
+        # The first pass finds each scenario's length and phases; the second interrupts it.
+        self._report("simulating every scenario once")
+        loaded = self._play(wiped, setup)
+        self._proved.append(State(loaded.simulation))
+        firsts = [self._play(loaded, script) for script in operations]
+        self._report("simulating them again, with zeroize and reset")
+        stops = self._choose_stops([loaded, *firsts])
+        self._play(wiped, setup, stops[0])
+        self._proved.append(State(firsts[0].simulation))
+        seconds = [self._play(firsts[0], *pair) for pair in zip(operations, stops[1:], strict=True)]
+        self._close(firsts + seconds)
+
+        if (self._after_wipes != State(wiped.simulation).kinds).any():
+            self._report("simulating a new start after those wipes")
+            with scenario("a wipe in mid-operation"):
+                wiped.simulation.drive(wiped.simulation.model.stored, self._after_wipes)
+                self._close([self._play(wiped, setup)])
+
+    def _power_up(self, simulation: Simulation) -> Host:
+        with scenario("power-up and reset"):
+            host = Host(simulation, self._session, self._options.max_cycles)
+            simulation.start_random()
+            host.pulse(RESET)
+            for port in simulation.model.parts.design.inputs:
+                if port.role == "share":
+                    simulation.drive_port(port.name, SECRET)
+            host.finish_wipe()
+        self.cycles["wipe"] = host.elapsed - 1
+        return host
+
+    def _play(self, start: Host, script: Script, stops: list[int] | None = None) -> Host:
+        with scenario(script.name):
+            host = start.fork()
+            host.stop_at(stops or (), self._interrupt)
+            host.play(script)
+        self.cycles.setdefault(script.name, host.elapsed)
+        self.phases.update(phase for phase, _ in host.phases)
+        return host
+
+    def _choose_stops(self, measured: list[Host]) -> list[list[int]]:
+        """For each scenario: the ends of its phases, and its part of the seeded cycles."""
+        total = sum(host.elapsed for host in measured)
+        seeded = self._rng.sample(range(total), min(total, self._options.interrupts))
+        stops, offset = [], 0
+        for host in measured:
+            bounds = pairwise([*host.phases, (0, host.elapsed)])
+            spans = [(phase, start, end - 1) for (phase, start), (_, end) in bounds]
+            firsts = {phase: start for phase, start, _ in reversed(spans)}
+            lasts = {phase: last for phase, _, last in spans}
+            own = [cycle - offset for cycle in seeded if 0 <= cycle - offset < host.elapsed]
+            stops.append([*firsts.values(), *lasts.values(), *own])
+            offset += host.elapsed
+        return stops
+
+    def _interrupt(self, host: Host) -> None:
+        """Zeroize; reset; and one of them followed by another in the middle of its wipe."""
+        self.interrupted_cycles += 1
+        first, second = self._rng.choices((RESET, ZEROIZE), k=2)
+        gap = int(self.cycles["wipe"] ** self._rng.random()) - 1  # short gaps matter most
+        for pulses in ([ZEROIZE], [RESET], [first, second]):
+            names = f" and, {gap + 1} later, ".join(_NAMES[signal] for signal in pulses)
+            with scenario(f"in cycle {host.simulation.machine.cycle} {names}"):
+                wiping = host.fork()
+                wiping.pulse(pulses[0])
+                for signal in pulses[1:]:
+                    wiping.idle(gap)
+                    wiping.pulse(signal)
+                wiping.finish_wipe()
+            kinds = wiping.simulation.machine.values[wiping.simulation.model.stored]
+            self._after_wipes = np.where(kinds == self._after_wipes, self._after_wipes, UNKNOWN)
+
+    def _close(self, resting: list[Host]) -> None:
+        """Run the operations from each state that no proved one covers."""
+        while resting:
+            host = resting.pop()
+            state = State(host.simulation)
+            if any(proved.covers(state) for proved in self._proved):
+                continue
+            if len(self._proved) >= _MAX_RESTING_STATES:
+                raise LimitReached(
+                    f"the state between operations takes over {_MAX_RESTING_STATES} forms"
+                )
+            self._proved.append(state)
+            resting += [self._play(host, script) for script in self._session.operations]

@@ -1,0 +1,76 @@
+"""Who drives each net of a circuit, in plain Python containers for walking it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from msntrup.netlists.circuit import Circuit, Ram
+
+
+class Gate(NamedTuple):
+    table: int
+    inputs: tuple[int, ...]
+
+
+class Wiring:
+    """The cells that `keep` selects, or all. Gates are in topological order."""
+
+    def __init__(self, circuit: Circuit, keep: NDArray[np.bool_] | None = None) -> None:
+        self.circuit = circuit
+        keep = np.ones(len(circuit.cells), np.bool_) if keep is None else keep
+        gates, flops = circuit.gates, circuit.flops
+        columns = (gates.output, gates.table, gates.arity, gates.inputs)
+        rows = zip(*(column[keep[gates.cell]].tolist() for column in columns), strict=True)
+        self.gates: dict[int, Gate] = {
+            output: Gate(table, tuple(inputs[:arity])) for output, table, arity, inputs in rows
+        }
+        kept = keep[flops.cell]
+        self.flops: dict[int, int] = dict(
+            zip(flops.q[kept].tolist(), flops.d[kept].tolist(), strict=True)
+        )
+        self.rams: list[Ram] = [ram for ram in circuit.rams if keep[ram.cell]]
+
+    def name(self, net: int) -> str:
+        return self.circuit.net_name(net)
+
+    def fan_in(self, net: int) -> tuple[int, ...]:
+        """The inputs of the net's gate or flip-flop."""
+        if net in self.gates:
+            return self.gates[net].inputs
+        return (self.flops[net],) if net in self.flops else ()
+
+    def cone(self, nets: Iterable[int]) -> list[int]:
+        """What a glitch can carry to these nets: every net that reaches them through gates only."""
+        stack = list(dict.fromkeys(nets))
+        seen = set(stack)
+        sources = []
+        while stack:
+            net = stack.pop()
+            if net not in self.gates:
+                sources.append(net)
+                continue
+            for operand in self.gates[net].inputs:
+                if operand not in seen:
+                    seen.add(operand)
+                    stack.append(operand)
+        return sources
+
+
+def apply_table(table: int, operands: list[int], ones: int) -> int:
+    """A gate on many rows at once: each operand has a bit for each set bit of `ones`."""
+    if not operands:
+        return ones if table & 1 else 0
+    *rest, last = operands
+    half = 1 << len(rest)
+    low, high = table & ((1 << half) - 1), table >> half
+    if low == high:
+        return apply_table(low, rest, ones)
+    return apply_table(low, rest, ones) & ~last | apply_table(high, rest, ones) & last
+
+
+def truth_columns(count: int) -> tuple[int, list[int]]:
+    """For `apply_table`: all ones, and `count` columns that hold every combination of values."""
+    ones = (1 << (1 << count)) - 1
+    return ones, [ones // ((1 << (1 << position)) + 1) for position in range(count)]

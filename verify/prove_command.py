@@ -1,0 +1,146 @@
+"""`msntrup prove`: a proof by composition over a synthesized netlist."""
+
+import argparse
+import textwrap
+from pathlib import Path
+
+from msntrup.command import Outcome, at_least, progress
+from msntrup.design import Design, add_design_arguments, design_from_args, load_design
+from msntrup.errors import InputError, Status
+from msntrup.netlists.circuit import Circuit
+from msntrup.netlists.reader import add_cell_arguments, read_netlist
+from msntrup.netlists.synthesis import GENERIC, TARGETS, synthesize
+from msntrup.verify.compose.leaf_kinds import described_leaf
+from msntrup.verify.compose.options import Options
+from msntrup.verify.compose.proof import Proof, prove
+from msntrup.verify.exact import Verdict
+
+MODEL = "probing with glitches and transitions"
+OUTSIDE = "couplings, faults, the random generator, and whatever place and route changes"
+
+_STATUS = {
+    Verdict.SECURE: Status.OK,
+    Verdict.INSECURE: Status.FOUND,
+    Verdict.INCONCLUSIVE: Status.INCONCLUSIVE,
+}
+_MAX_LENGTH = 1 << 16
+_LINE_WIDTH = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    defaults = Options()
+    add_design_arguments(parser)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--target",
+        type=str.lower,
+        choices=(*TARGETS, GENERIC),
+        help=f"synthesize for this target (default: {TARGETS[0]}; {GENERIC}: gates as written)",
+    )
+    source.add_argument(
+        "--netlist", type=Path, metavar="FILE", help="your own netlist of the design instead"
+    )
+    add_cell_arguments(parser)
+    parser.add_argument(
+        "--leaf",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the description of a leaf gadget of your own (may be repeated)",
+    )
+    parser.add_argument(
+        "--interrupts",
+        type=at_least(0),
+        default=defaults.interrupts,
+        metavar="N",
+        help="follow zeroize and reset from N seeded cycles (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--length",
+        type=at_least(0),
+        action="append",
+        metavar="BYTES",
+        help=f"a hash's message length (may be repeated; default: {defaults.lengths})",
+    )
+    parser.add_argument(
+        "--max-cycles",
+        type=at_least(1),
+        default=defaults.max_cycles,
+        metavar="N",
+        help="give up on a scenario after N cycles (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=at_least(1),
+        default=defaults.leaf_seconds,
+        metavar="SECONDS",
+        help="give up on one leaf's exact check after this long (default: %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    design = design_from_args(args)
+    if design.order < 1:
+        raise InputError(f"{design.name} is not masked, so there is nothing to prove")
+    options = _options(args, design)
+    target = None if args.netlist else args.target or TARGETS[0]
+    proof = prove(_circuit(args, design, target), design, options, progress)
+    data = {
+        "verdict": str(proof.verdict),
+        "design": design.name,
+        "order": design.order,
+        "params": design.params and design.params.name,
+        "config": design.config,
+        "target": target,
+        "netlist": args.netlist and str(args.netlist),
+        "model": MODEL,
+        "seed": options.seed,
+        "proved": proof.proved,
+        "assumed": proof.assumed,
+        "outside": OUTSIDE,
+        "violation": proof.violation and proof.violation.to_json(),
+        "limit": proof.limit or None,
+        **proof.figures,
+    }
+    subject = ", ".join(filter(None, (design.name, data["params"], target or data["netlist"])))
+    title = f"{subject}: {proof.verdict} at order {design.order}, under {MODEL}"
+    return Outcome(_STATUS[proof.verdict], "\n".join([title, *_details(proof)]), data)
+
+
+def _options(args: argparse.Namespace, design: Design) -> Options:
+    if args.length and design.protocol != "hash":
+        raise InputError(f"--length is for hashes, and does not apply to {design.name}")
+    if args.length and max(args.length) > _MAX_LENGTH:
+        raise InputError(f"--length may be at most {_MAX_LENGTH:,}")
+    return Options(
+        seed=args.seed or 0,
+        interrupts=args.interrupts,
+        lengths=tuple(dict.fromkeys(args.length or Options.lengths)),
+        leaves=tuple(described_leaf(load_design(path, design.order)) for path in args.leaf),
+        max_cycles=args.max_cycles,
+        leaf_seconds=args.timeout,
+    )
+
+
+def _circuit(args: argparse.Namespace, design: Design, target: str | None) -> Circuit:
+    if target is None:
+        liberty = args.liberty or design.liberty
+        return read_netlist(args.netlist, design.top, liberty, args.ram_macros)
+    if args.ram_macros:
+        raise InputError("--ram-macros describes the cells of a --netlist")
+    return synthesize(design, target, args.liberty)
+
+
+def _details(proof: Proof) -> list[str]:
+    if proof.violation:
+        return [proof.explanation, "The rules are sufficient, so a breach need not be exploitable."]
+    if proof.verdict is not Verdict.SECURE:
+        return [proof.limit]
+    lines = []
+    for heading, items in (("Proved", proof.proved), ("Assumed", proof.assumed)):
+        lines.append(f"{heading}:")
+        lines += [
+            textwrap.fill(item, _LINE_WIDTH, initial_indent="  - ", subsequent_indent="    ")
+            for item in items
+        ]
+    return [*lines, f"Outside the model: {OUTSIDE}."]
