@@ -1,1 +1,6 @@
 """Decapsulation on the simulated cores."""
+
+from msntrup.sim.build import build_simulator
+from msntrup.sim.simulation import CoreError, Run, Simulation
+
+__all__ = ["CoreError", "Run", "Simulation", "build_simulator"]

@@ -1,0 +1,41 @@
+"""Building the simulator of a core."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msntrup.cache import cached_build
+from msntrup.command import progress
+from msntrup.design import Design
+from msntrup.errors import InputError
+from msntrup.sim import verilator
+
+_HOST, _BINDING, _HEADER = (
+    Path(__file__).with_name(name) for name in ("host.cpp", "core.cpp", "core.h")
+)
+
+
+def build_simulator(
+    design: Design, sources: Sequence[Path] = (), top: str | None = None, optimise: str = "-O1"
+) -> Path:
+    """The cached program that simulates `design`.
+
+    `sources` and `top` put other Verilog with the same ports in its place, such as a netlist.
+    """
+    if design.protocol != "kem":
+        raise InputError(f"{design.name} does not decapsulate: its protocol is {design.protocol}")
+    top = top or design.top
+    files = [path.resolve() for path in sources] or design.sources
+    parameters = {} if sources else design.parameters
+    flags = [f"-DSHARES={design.order + 1}", f"-DRANDOM_BITS={design.random_bits}"]
+
+    def build(folder: Path) -> None:
+        progress(f"building the simulator of {design.name}; later runs reuse it")
+        verilator.verilate(folder, "Vcore", top, files, parameters)
+        model = verilator.compile_model(folder, _BINDING, flags, optimise)
+        host = verilator.shared_object(_HOST, "-O1", [_HEADER])
+        verilator.link(folder / "simulator", [*model, host, *verilator.runtime_objects()])
+        for leftover in (*model, *folder.glob("Vcore*")):
+            leftover.unlink()
+
+    inputs = [top, *(sources or design.cache_inputs), *flags, optimise, _HOST, _BINDING, _HEADER]
+    return cached_build("simulator", [*inputs, *verilator.tool_versions()], build) / "simulator"

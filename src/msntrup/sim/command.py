@@ -1,0 +1,158 @@
+"""`msntrup decaps`: decapsulate on a simulated core, and compare with the expected secrets."""
+
+import argparse
+import math
+import secrets
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from msntrup import model
+from msntrup.command import Outcome, at_least
+from msntrup.design import Design, add_design_arguments, design_from_args
+from msntrup.errors import InputError, Status
+from msntrup.params import DEFAULT_SET, param_set
+from msntrup.sim.build import build_simulator
+from msntrup.sim.inputs import params_of, read_pair, read_rsp
+from msntrup.sim.simulation import CoreError, Simulation
+
+MAX_KNOWN_ANSWERS = 10_000
+MAX_STALL = 0.99
+
+_Record = dict[str, Any]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_design_arguments(parser)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--kat",
+        type=Path,
+        metavar="FILE.rsp",
+        help="records in the NIST layout (default: the first known answer, from the model)",
+    )
+    source.add_argument("--edge-cases", action="store_true", help="hard cases from the model")
+    source.add_argument("--sk", type=Path, metavar="FILE", help="a secret key, raw or in hex")
+    parser.add_argument(
+        "--ct", type=Path, action="append", metavar="FILE", help="a ciphertext; may be repeated"
+    )
+    parser.add_argument("--count", type=at_least(1), metavar="N", help="take the first N records")
+    parser.add_argument(
+        "--stall", type=_chance, default=0.0, metavar="P", help="stall each stream with this chance"
+    )
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    seed = secrets.randbits(32) if args.seed is None else args.seed
+    cases = _cases(args, seed)
+    records: list[_Record] = []
+    lines = []
+    for params, group in groupby(cases, params_of):
+        design = design_from_args(args, params)
+        program = _simulator(design, args)
+        lines.append(_heading(design))
+        with Simulation(design, seed, args.stall, program) as core:
+            for record in _decapsulate(core, list(group)):
+                records.append({**record, "params": params.name})
+                lines.append(_line(record))
+    failed = sum(record["match"] is False for record in records)
+    matched = sum(record["match"] is True for record in records)
+    lines.append(_summary(len(cases), len(records), matched, failed, seed))
+    data = {
+        "module": design.name,
+        "order": design.order,
+        "config": design.config,
+        "random_bits": design.random_bits,
+        "seed": seed,
+        "matched": matched,
+        "failed": failed,
+        "records": records,
+    }
+    return Outcome(Status.FOUND if failed else Status.OK, "\n".join(lines), data)
+
+
+def _simulator(design: Design, args: argparse.Namespace) -> Path:
+    return build_simulator(design)
+
+
+def _chance(text: str) -> float:
+    try:
+        chance = float(text)
+    except ValueError:
+        chance = math.nan
+    if not 0 <= chance <= MAX_STALL:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to {MAX_STALL}")
+    return chance
+
+
+def _cases(args: argparse.Namespace, seed: int) -> list[model.Case]:
+    if bool(args.sk) != bool(args.ct):
+        raise InputError("--sk and --ct go together")
+    params = param_set(args.params or DEFAULT_SET)
+    if args.kat:
+        cases = read_rsp(args.kat, args.count)
+    elif args.sk:
+        cases = [read_pair(args.sk, path) for path in args.ct[: args.count]]
+    elif args.edge_cases:
+        cases = model.edge_cases(params, seed)[: args.count]
+    elif (args.count or 1) > MAX_KNOWN_ANSWERS:
+        raise InputError(f"--count: the model makes at most {MAX_KNOWN_ANSWERS:,} known answers")
+    else:
+        cases = list(model.known_answers(params, args.count or 1))
+    for found in map(params_of, cases):
+        if args.params and found != params:
+            raise InputError(
+                f"{args.kat or args.sk}: a key of {found.name}, but --params says {params.name}"
+            )
+    return cases
+
+
+def _decapsulate(core: Simulation, cases: list[model.Case]) -> Iterator[_Record]:
+    """A record for each case, up to the first on which the core breaks down."""
+    runs = core.decaps_cases(cases)
+    for case in tqdm(cases, unit="record", leave=False, disable=None, delay=2):
+        record = {"label": case.label, "expected": case.ss and case.ss.hex()}
+        try:
+            result = next(runs)
+        except CoreError as error:
+            yield {**record, "ss": None, "cycles": None, "match": False, "fault": str(error)}
+            return
+        yield {
+            **record,
+            "ss": result.ss.hex(),
+            "cycles": result.cycles,
+            "match": case.ss and result.ss == case.ss,
+            "phases": result.phases,
+        }
+
+
+def _heading(design: Design) -> str:
+    assert design.params
+    masking = f"order {design.order}, {design.random_bits} random bits a cycle"
+    return (
+        f"{design.top}, {design.params.name}, configuration {design.config}, "
+        f"{masking if design.order else 'not masked'}"
+    )
+
+
+def _line(record: _Record) -> str:
+    if "fault" in record:
+        return f"FAULT: {record['fault']}  ({record['label']})"
+    verdict = {True: "match", False: f"MISMATCH, expected {record['expected']}"}.get(
+        record["match"], "not compared"
+    )
+    return f"ss = {record['ss']}  {verdict}  {record['cycles']:,} cycles  ({record['label']})"
+
+
+def _summary(total: int, ran: int, matched: int, failed: int, seed: int) -> str:
+    counts = {
+        "matched": matched,
+        "failed": failed,
+        "not compared": ran - matched - failed,
+        "not run": total - ran,
+    }
+    text = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+    return f"{text}; repeat with --seed {seed}" if failed else text
