@@ -4,6 +4,11 @@ from msntrup.tvla.assessment import Assessment, assess
 from msntrup.tvla.campaign.runner import Execution, run_campaign
 from msntrup.tvla.campaign.shards import Shard, seeded_shards
 from msntrup.tvla.campaign.state import State
+from msntrup.tvla.capture.accumulation import Settings
+from msntrup.tvla.capture.analysis import Analysis, analyze, analyze_states
+from msntrup.tvla.capture.groups import ByField
+from msntrup.tvla.formats.opening import open_traces
+from msntrup.tvla.formats.trace_set import TraceSet
 from msntrup.tvla.options import (
     add_execution_arguments,
     add_verdict_arguments,
@@ -17,18 +22,25 @@ from msntrup.tvla.stats.moments import Moments
 from msntrup.tvla.stats.pairs import PairMoments
 
 __all__ = [
+    "Analysis",
     "Assessment",
+    "ByField",
     "Execution",
     "Moments",
     "OrderResult",
     "PairMoments",
+    "Settings",
     "Shard",
     "State",
+    "TraceSet",
     "add_execution_arguments",
     "add_verdict_arguments",
+    "analyze",
+    "analyze_states",
     "assess",
     "execution_from_args",
     "listed_and_judged",
+    "open_traces",
     "run_campaign",
     "seeded_shards",
     "summary",

@@ -1,4 +1,4 @@
-"""The command-line options that `tvla analyze` and `tvla simulate` share."""
+"""The command-line options that the `tvla` commands share."""
 
 import argparse
 import math
@@ -56,3 +56,9 @@ def add_execution_arguments(parser: argparse.ArgumentParser) -> None:
 def execution_from_args(args: argparse.Namespace) -> Execution:
     """The execution that the options of `add_execution_arguments` ask for."""
     return Execution(workers=args.workers, cluster=args.cluster, checkpoint=args.state)
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add --dataset and --transpose."""
+    parser.add_argument("--dataset", metavar="NAME", help="the array, or the CSV channel, to read")
+    parser.add_argument("--transpose", action="store_true", help="each column is a trace")

@@ -16,3 +16,8 @@ def listed(noun: str, items: Iterable[object], count: int) -> str:
     shown = [str(item) for item in islice(items, _SHOWN)]
     rest = f" and {count - len(shown):,} more" if count > len(shown) else ""
     return f"{noun}{'' if count == 1 else 's'} {', '.join(shown)}{rest}"
+
+
+def printable(text: str) -> str:
+    """Text from a file, without the control characters that a terminal would obey."""
+    return "".join(char if char.isprintable() else "?" for char in text)

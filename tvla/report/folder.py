@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,12 +10,24 @@ from typing import Any
 
 import numpy as np
 
+from msntrup.errors import InputError
 from msntrup.tvla.assessment import Assessment
 from msntrup.tvla.files import replacing
 from msntrup.tvla.report import page
 from msntrup.tvla.report.summary import JSON_VERSION, to_json
 
+_FIXED_NAMES = ("result.json", "t_values.npz", "report.html")
 _OPTIONAL_PLOT = re.compile(r"(t_order\d|modules_order\d|bivariate)\.png")
+
+
+def prepare_folder(folder: Path, inputs: Sequence[Path] = ()) -> None:
+    """Fail before a long run if the report could not be written, or would replace an input."""
+    for path in inputs:
+        if path.resolve() in (folder.resolve() / name for name in _FIXED_NAMES):
+            raise InputError(f"{path}: the report would replace it; choose another --out")
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise InputError(f"{folder}: cannot write the report: {existing} is no writable folder")
 
 
 def write_report(

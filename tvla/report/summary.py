@@ -7,7 +7,7 @@ from typing import Any
 from msntrup.tvla.assessment import Assessment
 from msntrup.tvla.stats.findings import Finding, OrderResult, PairResult
 from msntrup.tvla.stats.thresholds import CLASSIC_THRESHOLD, DETECTION_PROBABILITY
-from msntrup.tvla.wording import counted
+from msntrup.tvla.wording import counted, printable
 
 JSON_VERSION = 1
 
@@ -19,7 +19,7 @@ def summary(result: Assessment, x_label: str = "sample") -> str:
     if result.verdict != "leak" and (text := sensitivity(result)):
         lines.append(text)
     lines += [f"warning: {text}" for text in [*result.doubts, *result.notes]]
-    return "\n".join(lines)
+    return "\n".join(map(printable, lines))
 
 
 def headline(result: Assessment) -> str:

@@ -33,7 +33,7 @@ class Criterion:
 class Finding:
     """One family of tests. A place is a sample, or for the bivariate test a flat pair index.
 
-    Places above the threshold are `leaking`, `doubtful` (the guarded t stays below it), or
+    Places above the threshold are `leaking`, `doubtful` (Student's t does not confirm them), or
     `explained` (an artefact of samples with about two values). `untested` ones have no t.
     """
 
@@ -125,8 +125,10 @@ def _screen(
 def _guard(
     first: welch.Variable, second: welch.Variable, criterion: Criterion
 ) -> NDArray[np.bool_]:
-    sure = np.abs(welch.guarded_t(first, second)) > criterion.threshold
-    if thresholds.separable_by_chance(criterion.tests, (first.count, second.count)):
+    sizes = first.count, second.count
+    line = thresholds.pooled_threshold(criterion.tests, sizes)
+    sure = np.abs(welch.pooled_t(first, second)) > line
+    if thresholds.separable_by_chance(criterion.tests, sizes):
         sure &= (first.variance > 0) & (second.variance > 0)
     return np.asarray(sure)
 

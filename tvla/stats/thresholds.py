@@ -15,11 +15,15 @@ def default_threshold(tests: int, sizes: tuple[int, int]) -> float:
     The rate is shared out by Sidak's rule. Small groups raise it through Student's distribution,
     with Welch's degrees of freedom at equal variances.
     """
-    rate = -math.expm1(math.log1p(-FALSE_ALARM_RATE) / tests)
     if min(sizes) < 2:
-        return max(CLASSIC_THRESHOLD, -float(special.ndtri(rate / 2)))
+        return _threshold(tests, math.inf)
     freedom = sum(1 / n for n in sizes) ** 2 / sum(1 / (n * n * (n - 1)) for n in sizes)
-    return max(CLASSIC_THRESHOLD, -float(special.stdtrit(freedom, rate / 2)))
+    return _threshold(tests, freedom)
+
+
+def pooled_threshold(tests: int, sizes: tuple[int, int]) -> float:
+    """The same for Student's t, whose variance rests on both groups."""
+    return _threshold(tests, max(1, sum(sizes) - 2))
 
 
 def smallest_effect(threshold: float, sizes: tuple[int, int]) -> float | None:
@@ -33,3 +37,8 @@ def smallest_effect(threshold: float, sizes: tuple[int, int]) -> float | None:
 def separable_by_chance(tests: int, sizes: tuple[int, int]) -> bool:
     """Whether so few traces could fall into two constant groups by luck, at some coarse sample."""
     return (sum(sizes) - 1) * math.log(2) < math.log(tests / FALSE_ALARM_RATE)
+
+
+def _threshold(tests: int, freedom: float) -> float:
+    rate = -math.expm1(math.log1p(-FALSE_ALARM_RATE) / tests)
+    return max(CLASSIC_THRESHOLD, -float(special.stdtrit(min(freedom, 1e9), rate / 2)))

@@ -1,4 +1,4 @@
-"""Welch's t from central moments, and a guarded t that holds where Welch's does not."""
+"""Welch's t from central moments, and the checks that catch where it is overstated."""
 
 from dataclasses import dataclass
 
@@ -96,8 +96,8 @@ def t_value(first: Variable, second: Variable) -> Floats:
     return _ratio(first, second, _welch_variance(first, second))
 
 
-def guarded_t(first: Variable, second: Variable) -> Floats:
-    """The smaller of Welch's t and Student's.
+def pooled_t(first: Variable, second: Variable) -> Floats:
+    """Student's t, which guards Welch's.
 
     A small group that misses the tail of a skewed variable has both a low mean and a low
     variance, which inflates Welch's t. The pooled variance does not share that fault.
@@ -106,7 +106,7 @@ def guarded_t(first: Variable, second: Variable) -> Floats:
         return t_value(first, second)
     squares = first.count * first.variance + second.count * second.variance
     pooled = squares / (first.count + second.count - 2) * (1 / first.count + 1 / second.count)
-    return _ratio(first, second, np.maximum(_welch_variance(first, second), pooled))
+    return _ratio(first, second, pooled)
 
 
 def corrected(group: Group, order: int) -> Variable:

@@ -1,0 +1,1 @@
+"""The t-test of captured traces: groups, windows, preparation and shards."""

@@ -1,0 +1,1 @@
+"""Readers of trace files. `opening.open_traces` picks one."""

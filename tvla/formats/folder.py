@@ -1,0 +1,83 @@
+"""A folder of trace files, in the natural order of their names."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from msntrup.errors import InputError
+from msntrup.tvla.formats.tables import Array, Table
+from msntrup.tvla.formats.trace_set import TraceSet, concatenated
+from msntrup.tvla.wording import counted
+
+_NOT_TRACES = re.compile(r"\.|(labels?|groups?|readme|notes)\.", re.IGNORECASE)
+_CHANNEL = re.compile(r"^[CFMZ]\d(?=\D.*\d)|(?<![A-Za-z])(?i:ch)\d(?!\d)")
+
+
+class _FilePerTrace(Table):
+    """Each file is opened only when its trace is read."""
+
+    def __init__(
+        self, files: Sequence[Path], first: Table, open_file: Callable[[Path], TraceSet]
+    ) -> None:
+        super().__init__(len(files), first.columns, first.dtype)
+        self._files, self._open_file = [file.absolute() for file in files], open_file
+
+    def fetch(self, rows: range, columns: range) -> Array:
+        return np.concatenate([self._trace(self._files[row], columns) for row in rows])
+
+    def _trace(self, file: Path, columns: range) -> Array:
+        table = self._open_file(file).traces
+        if (table.rows, table.columns) != (1, self.columns):
+            raise InputError(
+                f"{file} holds {counted(table.rows, 'trace')} of {table.columns} samples, "
+                f"but {self._files[0].name} holds one of {self.columns}"
+            )
+        return table.fetch(range(1), columns).copy()
+
+
+def open_folder(
+    path: Path,
+    suffixes: Collection[str],
+    open_file: Callable[[Path], TraceSet],
+    ignored: Collection[Path],
+) -> TraceSet:
+    """Open the files that have one of the suffixes, as one set."""
+    files = _trace_files(path, suffixes, ignored)
+    first = open_file(files[0])
+    name = f"folder of {first.format}"
+    if first.traces.rows == 1:
+        traces = _FilePerTrace(files, first.traces, open_file)
+        opened = TraceSet(path, name, traces, {}, first.facts, first.warnings)
+    else:
+        opened = concatenated(path, name, [first, *map(open_file, files[1:])])
+    opened.facts["files"] = f"{len(files)}, from {files[0].name} to {files[-1].name}"
+    return opened
+
+
+def _trace_files(path: Path, suffixes: Collection[str], ignored: Collection[Path]) -> list[Path]:
+    skipped = {file.name for file in ignored if file.parent.resolve() == path.resolve()}
+    by_suffix: dict[str, list[Path]] = {}
+    for file in path.iterdir():
+        suffix = file.suffix.lower()
+        if suffix in suffixes and file.name not in skipped and not _NOT_TRACES.match(file.name):
+            by_suffix.setdefault(suffix, []).append(file)
+    # A ChipWhisperer project or segment describes the arrays beside it; text is likely notes.
+    if described := by_suffix.get(".cwp") or (".npy" in by_suffix and by_suffix.get(".cfg")):
+        by_suffix = {"": described}
+    elif len(by_suffix) > 1:
+        by_suffix = {key: files for key, files in by_suffix.items() if key not in (".txt", ".cfg")}
+    if not by_suffix:
+        raise InputError(f"{path}: the folder holds no trace files")
+    files, *others = by_suffix.values()
+    channels = {found[0].upper() for file in files if (found := _CHANNEL.search(file.stem))}
+    if others or len(channels) > 1:
+        kinds = ", ".join(sorted(by_suffix if others else channels))
+        raise InputError(f"{path}: the folder mixes {kinds} files; give each kind its own folder")
+    return sorted(files, key=_natural_key)
+
+
+def _natural_key(file: Path) -> tuple[list[str | int], str]:
+    parts = re.split(r"([0-9]+)", file.name.lower())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], file.name

@@ -1,0 +1,38 @@
+"""Text as people, spreadsheets and Windows save it."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+
+from msntrup.errors import InputError
+from msntrup.tvla.formats.trace_set import read_start
+
+MAX_TEXT_BYTES = 1 << 30
+_LOOKALIKES = str.maketrans({"\u2212": "-", "\xa0": " ", "\ufeff": None, "\x1a": None})
+
+
+def text_lines(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> Iterator[tuple[int, str]]:
+    """The number and the text of each line that holds more than separators."""
+    if (size := path.stat().st_size) > max_bytes:
+        raise InputError(f"{path}: has {size} bytes; the limit for this text is {max_bytes}")
+    with path.open(encoding=_encoding(path), errors="replace") as stream:
+        for number, line in enumerate(stream, start=1):
+            if "\0" in line:
+                raise InputError(f"{path}: line {number} is not text")
+            if not line.isascii() or "\x1a" in line:
+                line = line.translate(_LOOKALIKES)
+            if line.strip(' \t\n,;|"'):
+                yield number, line.rstrip()
+
+
+def _encoding(path: Path) -> str:
+    start = read_start(path, 1 << 12)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if start[1:4:2] == b"\0\0":
+        return "utf-16-le"
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(start)
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"
