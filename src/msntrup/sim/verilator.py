@@ -69,6 +69,7 @@ def compile_model(folder: Path, binding: Path, flags: Sequence[str], hot_flag: s
     # Verilator marks the code that runs only once.
     cold = [path for path in generated if path.stem.endswith("__Slow")]
     hot = [path for path in generated if path not in cold]
+    includes = (f"-I{folder}", f"-I{binding.parent}")
     jobs = [(group, hot_flag) for group in _groups(hot)]
     jobs += [(group, "-O0") for group in _groups([*cold, binding])]
 
