@@ -21,6 +21,7 @@ COMMANDS = {
     "tvla analyze": ("msntrup.tvla.analyze_command", "t-test captured traces"),
     "tvla info": ("msntrup.tvla.info_command", "show what a trace file holds"),
     "tvla simulate": ("msntrup.tvla.simulate_command", "t-test a netlist's simulated power"),
+    "tvla vcd": ("msntrup.tvla.vcd_command", "turn VCD files into power traces"),
     "doctor": ("msntrup.doctor", "show which tools were found, or install them"),
 }
 _INTERRUPTED = 130

@@ -19,7 +19,7 @@ from msntrup.tvla.simulation.stimuli.base import CHECKED, VARIED, Stimulus
 
 @dataclass(frozen=True)
 class Plan:
-    """`max_order` and `threshold` are those of the verdict; `save_to` is a folder for the traces."""
+    """`max_order` and `threshold` shape the verdict; `save_to` is a folder for the traces."""
 
     traces: int
     seed: int

@@ -1,8 +1,13 @@
 """The C++ simulator, built for the widest vectors that this processor has."""
 
 import ctypes
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from msntrup.native import load_library
 from msntrup.tvla.stats.kernel import chosen_path
@@ -13,6 +18,7 @@ _FLAGS = {"portable": (), "avx2": ("-mavx2", "-mfma"), "avx512": ("-mavx512f", "
 # Each function's result and arguments: p is a pointer, n a 64-bit number, and - nothing.
 _TYPES = {"p": ctypes.c_void_p, "n": ctypes.c_uint64, "-": None}
 _SIGNATURES = {
+    "gate_kinds": "p p",
     "sim_create": "p p",
     "sim_destroy": "- p",
     "sim_power_up": "- p",
@@ -39,6 +45,15 @@ _SIGNATURES = {
 
 def library() -> ctypes.CDLL:
     return _built(chosen_path())
+
+
+def view(getter: Callable[..., int | None], dtype: DTypeLike, *arguments: int) -> NDArray[Any]:
+    """An array that the library owns. A simulator's is valid only until its next step."""
+    size = ctypes.c_uint64()
+    address = getter(*arguments, ctypes.byref(size))
+    if not address:
+        return np.empty(0, dtype)
+    return np.frombuffer((ctypes.c_char * size.value).from_address(address), dtype)
 
 
 @cache

@@ -1,15 +1,26 @@
-"""Reordering ops into small blocks that fit the cache and that fall idle as a whole."""
+"""Reordering ops into runs of one kind, and runs into small blocks that fall idle as a whole."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from msntrup.tvla.simulation.lowering import Op
 
-PACK = 16
-BLOCK = PACK * PACK
+# These three are the engine's limits.
+QUAD = 4
+_BLOCK_OPS = 64 * QUAD
+_BLOCK_RUNS = 32
+
+# Ops are sorted by kind within so many neighbours. More gives longer runs but coarser skipping.
+_WINDOW = 1024
+
+Run = list[int]
+Block = list[Run]
 
 
-def schedule(ops: Sequence[Op], clusters: Sequence[int], places: Sequence[int]) -> list[list[int]]:
+def schedule(
+    ops: Sequence[Op], kinds: Sequence[int], clusters: Sequence[int], places: Sequence[int]
+) -> list[Block]:
     """Blocks of op numbers, each within one cluster, that together do what `ops` do in order.
 
     Ops with the same place, and the ops that they wait for, stay close together.
@@ -25,12 +36,13 @@ def schedule(ops: Sequence[Op], clusters: Sequence[int], places: Sequence[int]) 
     def turn(op: int) -> tuple[int, int]:
         return rounds[op], clusters[op]
 
-    runs = [list(run) for _, run in groupby(sorted(order, key=turn), key=turn)]
-    return [
-        _by_level(run[first : first + BLOCK], waits)
-        for run in runs
-        for first in range(0, len(run), BLOCK)
-    ]
+    blocks: list[Block] = []
+    for _, members in groupby(sorted(order, key=turn), key=turn):
+        group = list(members)
+        size = -(-len(group) // -(-len(group) // _WINDOW))
+        for first in range(0, len(group), size):
+            blocks += _blocks(_runs(group[first : first + size], kinds, waits))
+    return blocks
 
 
 def _hazards(ops: Sequence[Op]) -> list[list[int]]:
@@ -39,7 +51,7 @@ def _hazards(ops: Sequence[Op]) -> list[list[int]]:
     users: dict[int, list[int]] = {}
     waits = []
     for index, op in enumerate(ops):
-        inputs = {op.select, op.one, op.zero}
+        inputs = set(op.inputs)
         waits.append([writer[slot] for slot in inputs if slot in writer] + users.get(op.out, []))
         for slot in inputs:
             users.setdefault(slot, []).append(index)
@@ -62,9 +74,39 @@ def _depth_first(waits: Sequence[Sequence[int]], roots: Sequence[int]) -> list[i
     return order
 
 
-def _by_level(block: list[int], waits: Sequence[Sequence[int]]) -> list[int]:
-    """Independent ops side by side, so that the processor can overlap them."""
-    levels: dict[int, int] = {}
-    for op in block:
-        levels[op] = 1 + max([levels.get(earlier, 0) for earlier in waits[op]], default=0)
-    return sorted(block, key=levels.__getitem__)
+def _runs(window: list[int], kinds: Sequence[int], waits: Sequence[Sequence[int]]) -> Iterator[Run]:
+    """Always take the kind that has the largest part of its ops ready."""
+    followers: dict[int, list[int]] = {op: [] for op in window}
+    waiting = dict.fromkeys(window, 0)
+    ready: dict[int, Run] = {}
+    for op in window:
+        for earlier in waits[op]:
+            if earlier in followers:
+                followers[earlier].append(op)
+                waiting[op] += 1
+        if not waiting[op]:
+            ready.setdefault(kinds[op], []).append(op)
+    left = Counter(kinds[op] for op in window)
+    while ready:
+        kind = max(ready, key=lambda kind: len(ready[kind]) / left[kind])
+        for op in ready[kind]:  # grows as it frees ops of its own kind
+            for later in followers[op]:
+                waiting[later] -= 1
+                if not waiting[later]:
+                    ready.setdefault(kinds[later], []).append(later)
+        left[kind] -= len(ready[kind])
+        yield ready.pop(kind)
+
+
+def _blocks(runs: Iterable[Run]) -> list[Block]:
+    blocks: list[Block] = []
+    room = 0
+    for run in runs:
+        while run:
+            if not room or len(blocks[-1]) == _BLOCK_RUNS:
+                blocks.append([])
+                room = _BLOCK_OPS
+            part, run = run[:room], run[room:]
+            blocks[-1].append(part)
+            room -= len(part) + -len(part) % QUAD
+    return blocks

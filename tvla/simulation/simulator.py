@@ -2,17 +2,16 @@
 
 import ctypes
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 from scipy import special
 
 from msntrup.design import Port
 from msntrup.tvla.simulation.lanes import GROUP_LANES, LANES, WORD_BYTES, Words, constant
-from msntrup.tvla.simulation.library import library
+from msntrup.tvla.simulation.library import library, view
 from msntrup.tvla.simulation.program import Program, Table
 from msntrup.tvla.stats.moments import Moments
 
@@ -48,7 +47,7 @@ class Simulator:
         self.channels = (TOTAL, *(program.modules if len(program.modules) > 1 else ()))
         self._library = library()
         fields = [item for table in program.tables for item in (table.ctypes.data, len(table))]
-        header = np.array([*fields, len(program.modules)], np.uint64)
+        header = np.array([*fields, len(program.modules), program.ops], np.uint64)
         self._handle = self._library.sim_create(header.ctypes.data)
         weakref.finalize(self, self._library.sim_destroy, self._handle).atexit = False
         self._pins: dict[tuple[Signal, bool], Table] = {}
@@ -74,7 +73,7 @@ class Simulator:
         return int(self._library.sim_ops_run(self._handle))
 
     def power_up(self) -> None:
-        """Start a batch of traces: inputs are zero, and so is all state without an initial value."""
+        """Start a batch of traces: inputs, and state with no initial value, are zero."""
         self._library.sim_power_up(self._handle)
         self._library.sim_clear_samples(self._handle)
         self._counts += self._batch
@@ -100,29 +99,29 @@ class Simulator:
     def read(self, signal: Signal | NDArray[np.int32]) -> Words:
         """A port, or any nets of the circuit."""
         if isinstance(signal, np.ndarray):
-            literals = self.program.literals[signal]
+            slots = self.program.slots[signal]
         else:
-            literals = self._table(signal, driven=False)
-        words = np.empty((len(literals), WORD_BYTES), np.uint8)
-        self._library.sim_read(self._handle, literals.ctypes.data, len(literals), words.ctypes.data)
+            slots = self._table(signal, driven=False)
+        words = np.empty((len(slots), WORD_BYTES), np.uint8)
+        self._library.sim_read(self._handle, slots.ctypes.data, len(slots), words.ctypes.data)
         return words
 
     def step(self, cycles: int = 1, until: Signal | None = None) -> None:
         """Run so many cycles, but stop after one in which `until` is high in some lane."""
-        literal = int(self._table(until, driven=False)[0]) if until else 0
-        self._library.sim_run(self._handle, cycles, literal)
+        slot = int(self._table(until, driven=False)[0]) if until else 0
+        self._library.sim_run(self._handle, cycles, slot)
 
     def play(self, stimulus: Mapping[Signal, Words], outputs: Sequence[Signal]) -> list[Words]:
         """Run whole batches, each from power-up. Waveforms are [batch, cycle, bit, WORD_BYTES]."""
         waves = np.concatenate(list(stimulus.values()), axis=2, dtype=np.uint8)
         waves = np.ascontiguousarray(waves)
-        sources, literals = self._joined(list(stimulus), True), self._joined(outputs, False)
+        sources, slots = self._joined(list(stimulus), True), self._joined(outputs, False)
         batches, cycles = waves.shape[:2]
         if waves.shape[2:] != (len(sources), WORD_BYTES):
             raise ValueError(f"the inputs take {len(sources)} words, not {waves.shape[2:]}")
-        response = np.empty((batches, cycles, len(literals), WORD_BYTES), np.uint8)
+        response = np.empty((batches, cycles, len(slots), WORD_BYTES), np.uint8)
         inward = sources.ctypes.data, len(sources), waves.ctypes.data
-        outward = literals.ctypes.data, len(literals), response.ctypes.data
+        outward = slots.ctypes.data, len(slots), response.ctypes.data
         self._library.sim_clear_samples(self._handle)
         self._library.sim_play(self._handle, batches, cycles, *inward, *outward)
         self._counts += batches * self._batch
@@ -131,15 +130,15 @@ class Simulator:
 
     def log(self, signal: Signal) -> None:
         """Note this port's value in every cycle. It must be under 32 bits wide."""
-        literals = self._table(signal, driven=False)[:31]
-        self._library.sim_log(self._handle, literals.ctypes.data, len(literals))
+        slots = self._table(signal, driven=False)[:31]
+        self._library.sim_log(self._handle, slots.ctypes.data, len(slots))
 
     def logged(self) -> NDArray[np.int32]:
         """The noted values since power-up; -1 where the lanes differ."""
-        return self._view(self._library.sim_logged, np.int32).copy()
+        return view(self._library.sim_logged, np.int32, self._handle).copy()
 
     def measure(self, max_order: int, noise: float = 0.0, kept_channels: int = 0) -> None:
-        """Sum moments from the next power-up on, and keep the first channels' samples. Call once."""
+        """Sum moments from the next power-up on, and keep the first channels' samples."""
         if self._meter.channels:
             raise ValueError("this simulator is measuring already")
         Moments(1, max_order)  # refuses an order that the meter has no room for
@@ -157,13 +156,13 @@ class Simulator:
 
     def samples(self) -> NDArray[np.float32]:
         """The kept samples since `power_up` or `play` was called, as [step, channel, lane]."""
-        samples = self._view(self._library.sim_samples, np.float32)
+        samples = view(self._library.sim_samples, np.float32, self._handle)
         return samples.reshape(-1, self._meter.kept, LANES).copy()
 
     def moments(self) -> dict[str, Moments]:
         """Each channel's moments over all batches, which must have been equally long."""
         powers = self._meter.powers
-        sums = self._view(self._library.sim_sums, np.float64)
+        sums = view(self._library.sim_sums, np.float64, self._handle)
         sums = sums.reshape(-1, len(self.channels), 2, 1 + 2 * powers)
         result = {name: Moments(len(sums), powers // 2) for name in self.channels}
         for channel, moments in enumerate(result.values()):
@@ -180,16 +179,16 @@ class Simulator:
 
     def probed(self) -> Words:
         """[probed cycle, term of the program]: the lanes in which the term counted."""
-        words = self._view(self._library.sim_terms, np.uint8)
+        words = view(self._library.sim_terms, np.uint8, self._handle)
         return words.reshape(-1, len(self.program.term_nets), WORD_BYTES).copy()
 
     def _table(self, signal: Signal, driven: bool) -> Table:
-        """A port's sources, to drive it, or its literals, to read it."""
+        """A port's sources, to drive it, or its slots, to read it."""
         if (key := (signal, driven)) not in self._pins:
             program = self.program
             self._pins[key] = np.concatenate(
                 [
-                    program.sources[pin] if driven else program.literals[program.ports[pin]]
+                    program.sources[pin] if driven else program.slots[program.ports[pin]]
                     for pin in ([signal] if isinstance(signal, str) else signal.pins)
                 ]
             )
@@ -198,14 +197,6 @@ class Simulator:
     def _joined(self, signals: Sequence[Signal], driven: bool) -> Table:
         tables = [self._table(signal, driven) for signal in signals]
         return np.concatenate([np.empty(0, np.uint32), *tables])
-
-    def _view(self, getter: Callable[..., int | None], dtype: DTypeLike) -> NDArray[Any]:
-        """The engine's own memory: valid only until its next step."""
-        size = ctypes.c_uint64()
-        address = getter(self._handle, ctypes.byref(size))
-        if not address:
-            return np.empty(0, dtype)
-        return np.frombuffer((ctypes.c_char * size.value).from_address(address), dtype)
 
 
 @cache

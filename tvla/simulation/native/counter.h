@@ -5,8 +5,6 @@
 
 #include "word.h"
 
-constexpr int kPack = 16;
-
 // Adds source(first) ... source(first + 2^Level - 1) to the lowest Level planes of a bit-sliced
 // number, in that order, and returns the carry.
 template <int Level, class Source>
@@ -28,25 +26,18 @@ class Counter {
     bound_ = 0;
   }
 
-  void add(const Word& word) {
-    bound_++;
-    ripple(0, word);
+  // Adds source(0) ... source(count - 1), each with the weight 2^Plane.
+  template <int Plane, class Source>
+  ALWAYS_INLINE void add_many(uint32_t count, const Source& source) {
+    bound_ += count << Plane;
+    uint32_t index = 0;
+    for (; index + 16 <= count; index += 16) add_tree<Plane, 4>(index, source);
+    for (; index + 4 <= count; index += 4) add_tree<Plane, 2>(index, source);
+    for (; index < count; index++) add_tree<Plane, 0>(index, source);
   }
 
-  // Adds up to kPack packs of kPack words. add_pack(pack, planes) calls add_words<4> for one.
-  template <class AddPack>
-  ALWAYS_INLINE void add_packs(int packs, const AddPack& add_pack) {
-    Word low[4] = {planes_[0], planes_[1], planes_[2], planes_[3]};
-    Word carries[kPack];
-    for (int pack = 0; pack < packs; pack++) carries[pack] = add_pack(pack, low);
-    for (int k = 0; k < 4; k++) planes_[k] = low[k];
-    bound_ += packs * kPack;
-    if (packs == kPack) {
-      ripple(8, add_words<4>(planes_ + 4, 0, [&](int pack) { return carries[pack]; }));
-    } else {
-      for (int pack = 0; pack < packs; pack++) ripple(4, carries[pack]);
-    }
-  }
+  // The caller may add to the two lowest planes itself, and pass their carries to add_many<2>.
+  Word* low_planes() { return planes_; }
 
   // Writes the counts to lanes[kLanes], unless all are zero.
   bool read(float* lanes) const {
@@ -58,6 +49,15 @@ class Counter {
 
  private:
   int height() const { return std::bit_width(bound_); }
+
+  template <int Plane, int Level, class Source>
+  ALWAYS_INLINE void add_tree(uint32_t first, const Source& source) {
+    Word planes[Level + 1];
+    for (int k = 0; k < Level; k++) planes[k] = planes_[Plane + k];
+    const Word carry = add_words<Level>(planes, first, source);
+    for (int k = 0; k < Level; k++) planes_[Plane + k] = planes[k];
+    ripple(Plane + Level, carry);
+  }
 
   ALWAYS_INLINE void ripple(int first, Word carry) {
     for (int k = first, end = height(); k < end; k++) {

@@ -5,27 +5,34 @@
 #include <span>
 #include <vector>
 
-#include "counter.h"
+#include "gates.h"
 
-// The structures below mirror the arrays of program.py. A slot is given by its byte offset; a
-// literal is that offset, plus 1 if the slot holds the inverse.
+// The structures below mirror the tables of program.py. A slot is given by its byte offset.
 
-// out = select ? one : zero ^ invert. The toggles of `out` count where `counted` is set.
-struct Op {
-  uint32_t out, select, one, zero, invert, counted;
+constexpr int kMaxBlockQuads = 64;
+constexpr int kFirstSource = 2;  // after the slots of the constants
+
+// Ops of one kind. `counted` is a mask: whether their toggles count.
+struct Run {
+  uint32_t kind, quads, counted;
 };
 
-// Up to kPack packs of one module, skipped together while none of their inputs changes.
+// Up to 32 runs of one module, skipped together while none of their inputs changes.
 struct Block {
-  uint32_t first, packs, module, first_wake, end_wake;
+  uint32_t first_op, first_operand, first_run, runs, module, first_wake, end_wake;
 };
 
-// A change in one of these packs makes that block run.
+// A change in one of these runs wakes that block.
 struct Wake {
-  uint32_t block, packs;
+  uint32_t block, runs;
 };
 
-// `pins` indexes the literals of write enable, read enable, write address, read address and write
+// The slots `first` up to `end` of `weighed` belong to this module.
+struct Weighing {
+  uint32_t first, end, module;
+};
+
+// `pins` indexes the slots of write enable, read enable, write address, read address and write
 // data, in that order. The read register is the sources from `first_source` on.
 struct Ram {
   uint32_t depth, width, write_bits, read_bits, pins, first_source, first_cell, module, counted;
@@ -42,16 +49,17 @@ struct Array {
 };
 
 struct Program {
-  Array<Op> ops;
+  Array<uint32_t> operands;
+  Array<Run> runs;
   Array<Block> blocks;
   Array<Wake> wakes;
   Array<Ram> rams;
   Array<uint32_t> ram_pins;
-  Array<uint32_t> source_block;  // source i lies in slot 1 + i, and this block reads it
+  Array<uint32_t> source_block;  // the block that reads each source
   Array<uint32_t> initial_slots, initial_cells;
-  Array<Block> weight_blocks;  // for the Hamming weight: packs of `weighed`
+  Array<Weighing> weighings;  // for the Hamming weight
   Array<uint32_t> weighed;
-  uint64_t modules;
+  uint64_t modules, ops;
 };
 
 class Engine {
@@ -69,22 +77,20 @@ class Engine {
     std::ranges::fill(awake_, 1);
   }
 
-  Word read(uint32_t literal) const {
-    return slots_[literal / sizeof(Word)] ^ Word::fill(-(literal & 1));
-  }
+  const Word& read(uint32_t offset) const { return slots_[offset / sizeof(Word)]; }
 
   // A source's value reaches its net in the next step.
   void drive(uint32_t source, const Word& value) {
-    awake_[program_.source_block[source]] |= (slots_[1 + source] ^ value).any();
-    slots_[1 + source] = value;
+    awake_[program_.source_block[source]] |= (slots_[kFirstSource + source] ^ value).any();
+    slots_[kFirstSource + source] = value;
   }
 
   // One cycle: the clock edge, then everything that follows from it and from the sources.
   // If `terms` is given, it receives what was counted: a word for each op, then for each weighed
-  // literal, then for each RAM's data bit.
+  // slot, then for each RAM's data bit.
   void step(Word* terms) {
     for (Counter& counter : counters_) counter.clear();
-    Word* ram_terms = terms ? terms + program_.ops.size + program_.weighed.size : nullptr;
+    Word* ram_terms = terms ? terms + program_.ops + program_.weighed.size : nullptr;
     for (const Ram& ram : program_.rams) {
       clock_ram(ram, ram_terms);
       if (terms) ram_terms += ram.width;
@@ -94,7 +100,7 @@ class Engine {
       awake_[index] = 0;
       terms ? run<true>(program_.blocks[index], terms) : run<false>(program_.blocks[index], terms);
     }
-    for (const Block& block : program_.weight_blocks) weigh(block, terms);
+    for (const Weighing& weighing : program_.weighings) weigh(weighing, terms);
   }
 
   std::span<const Counter> counters() const { return counters_; }
@@ -103,41 +109,40 @@ class Engine {
  private:
   template <bool Record>
   __attribute__((flatten, noinline)) void run(const Block& block, Word* terms) {
-    char* const base = reinterpret_cast<char*>(slots_.data());
-    const auto slot = [base](uint32_t offset) -> Word& {
-      return *reinterpret_cast<Word*>(base + offset);
-    };
-    const Op* const ops = program_.ops.data + block.first;
-    uint32_t changed_packs = 0;
-    counters_[block.module].add_packs(block.packs, [&](int pack, Word* planes) {
-      Word changed = {};
-      const Op* const pack_ops = ops + pack * kPack;
-      const Word carry = add_words<4>(planes, 0, [&](int index) {
-        const Op& op = pack_ops[index];
-        const Word value =
-            choose(slot(op.select), slot(op.one), slot(op.zero) ^ Word::fill(op.invert));
-        const Word toggles = value ^ slot(op.out), counted = toggles & Word::fill(op.counted);
-        slot(op.out) = value;
-        changed = changed | toggles;
-        if constexpr (Record) terms[&op - program_.ops.data] = counted;
-        return counted;
-      });
-      changed_packs |= uint32_t(changed.any()) << pack;
-      return carry;
-    });
-    ops_run_ += block.packs * kPack;
-    for (uint32_t i = block.first_wake; i < block.end_wake; i++) {
-      awake_[program_.wakes[i].block] |= program_.wakes[i].packs & changed_packs;
+    Counter& counter = counters_[block.module];
+    Word carries[kMaxBlockQuads];
+    Word* const low = counter.low_planes();
+    Cursor cursor = {reinterpret_cast<char*>(slots_.data()),
+                     program_.operands.data + block.first_operand,
+                     {low[0], low[1]},
+                     carries};
+    if constexpr (Record) terms += block.first_op;
+    const Run* const runs = program_.runs.data + block.first_run;
+    uint32_t changed_runs = 0;
+    for (uint32_t index = 0, count = block.runs; index < count; index++) {
+      const Run& run = runs[index];
+      const Word counted = Word::fill(run.counted);
+      const Word changed = Record ? cursor.run_recorded(run.kind, run.quads, counted, terms)
+                                  : cursor.run_native(run.kind, run.quads, counted);
+      changed_runs |= uint32_t(changed.any()) << index;
+    }
+    const uint32_t quads = cursor.carries - carries;
+    ops_run_ += quads * kQuad;
+    if (!changed_runs) return;
+    low[0] = cursor.low[0], low[1] = cursor.low[1];
+    counter.add_many<2>(quads, [&](int quad) { return carries[quad]; });
+    uint32_t* const awake = awake_.data();
+    const Wake* const wakes = program_.wakes.data;
+    for (const Wake wake : std::span(wakes + block.first_wake, wakes + block.end_wake)) {
+      awake[wake.block] |= wake.runs & changed_runs;
     }
   }
 
-  void weigh(const Block& block, Word* terms) {
-    counters_[block.module].add_packs(block.packs, [&](int pack, Word* planes) {
-      return add_words<4>(planes, block.first + pack * kPack, [&](int index) {
-        const Word value = read(program_.weighed[index]);
-        if (terms) terms[program_.ops.size + index] = value;
-        return value;
-      });
+  void weigh(const Weighing& weighing, Word* terms) {
+    counters_[weighing.module].add_many<0>(weighing.end - weighing.first, [&](int index) {
+      const Word value = read(program_.weighed[weighing.first + index]);
+      if (terms) terms[program_.ops + weighing.first + index] = value;
+      return value;
     });
   }
 
@@ -169,18 +174,20 @@ class Engine {
       for (uint32_t bit = 0; bit < ram.width; bit++) {
         const Word value = at < ram.depth ? cells[at * ram.width + bit] : Word{};
         const uint32_t source = ram.first_source + bit;
-        drive(source, choose(lanes, value, slots_[1 + source]));
+        drive(source, choose(lanes, value, slots_[kFirstSource + source]));
       }
     });
     for_each_address(read(pins[0]), write_address, ram.write_bits, [&](uint64_t at, Word lanes) {
-      for (uint32_t bit = 0; bit < ram.width && at < ram.depth; bit++) {
+      if (at >= ram.depth) return;
+      const auto write = [&](uint32_t bit) {
         Word& cell = cells[at * ram.width + bit];
         const Word toggles = lanes & (cell ^ read(write_data[bit]));
         cell = cell ^ toggles;
-        if (!ram.counted) continue;
-        counters_[ram.module].add(toggles);
-        if (terms) terms[bit] = terms[bit] | toggles;
-      }
+        const Word counted = toggles & Word::fill(ram.counted);
+        if (terms) terms[bit] = terms[bit] | counted;
+        return counted;
+      };
+      counters_[ram.module].add_many<0>(ram.width, write);
     });
   }
 

@@ -66,6 +66,11 @@ void transpose(Rows* rows) {
 
 extern "C" {
 
+const void* gate_kinds(uint64_t* bytes) {
+  *bytes = sizeof kKinds;
+  return kKinds.data();
+}
+
 Simulator* sim_create(const Program* program) { return new Simulator(*program); }
 void sim_destroy(Simulator* sim) { delete sim; }
 void sim_power_up(Simulator* sim) { sim->power_up(); }
@@ -81,8 +86,8 @@ void sim_randomize(Simulator* sim, const uint32_t* sources, uint64_t count) {
   sim->random_sources.assign(sources, sources + count);
 }
 
-void sim_log(Simulator* sim, const uint32_t* literals, uint64_t count) {
-  sim->logged.assign(literals, literals + count);
+void sim_log(Simulator* sim, const uint32_t* slots, uint64_t count) {
+  sim->logged.assign(slots, slots + count);
 }
 
 void sim_meter(Simulator* sim, const MeterSettings* settings) { sim->meter.settings = *settings; }
@@ -98,27 +103,27 @@ void sim_drive(Simulator* sim, const uint32_t* sources, uint64_t count, const ui
   for (uint64_t i = 0; i < count; i++) sim->engine.drive(sources[i], Word::load(words + 64 * i));
 }
 
-void sim_read(Simulator* sim, const uint32_t* literals, uint64_t count, uint8_t* words) {
-  for (uint64_t i = 0; i < count; i++) sim->engine.read(literals[i]).store(words + 64 * i);
+void sim_read(Simulator* sim, const uint32_t* slots, uint64_t count, uint8_t* words) {
+  for (uint64_t i = 0; i < count; i++) sim->engine.read(slots[i]).store(words + 64 * i);
 }
 
-// Steps until `literal` is set in some lane, at most `limit` times.
-void sim_run(Simulator* sim, uint64_t limit, uint64_t literal) {
+// Steps until `slot` is set in some lane, at most `limit` times.
+void sim_run(Simulator* sim, uint64_t limit, uint64_t slot) {
   while (limit--) {
     sim->step();
-    if (sim->engine.read(literal).any()) break;
+    if (sim->engine.read(slot).any()) break;
   }
 }
 
 // Runs each batch from power-up. `stimulus` is [batch][cycle][source], `response` likewise.
 void sim_play(Simulator* sim, uint64_t batches, uint64_t cycles, const uint32_t* sources,
-              uint64_t source_count, const uint8_t* stimulus, const uint32_t* literals,
-              uint64_t literal_count, uint8_t* response) {
+              uint64_t source_count, const uint8_t* stimulus, const uint32_t* slots,
+              uint64_t slot_count, uint8_t* response) {
   for (uint64_t step = 0; step < batches * cycles; step++) {
     if (step % cycles == 0) sim->power_up();
     sim_drive(sim, sources, source_count, stimulus + 64 * step * source_count);
     sim->step();
-    sim_read(sim, literals, literal_count, response + 64 * step * literal_count);
+    sim_read(sim, slots, slot_count, response + 64 * step * slot_count);
   }
 }
 

@@ -75,6 +75,8 @@ WORD_OPERATOR(&)
 WORD_OPERATOR(|)
 #undef WORD_OPERATOR
 
+ALWAYS_INLINE Word operator~(const Word& a) { return a ^ Word::fill(~0u); }
+
 #if defined(__AVX512F__)
 template <int Table>
 ALWAYS_INLINE Word ternary(const Word& a, const Word& b, const Word& c) {
@@ -85,11 +87,7 @@ ALWAYS_INLINE Word ternary(const Word& a, const Word& b, const Word& c) {
 
 // a where `select` is set, b elsewhere.
 ALWAYS_INLINE Word choose(const Word& select, const Word& a, const Word& b) {
-#if defined(__AVX512F__)
-  return ternary<0xb8>(b, select, a);
-#else
   return b ^ (select & (a ^ b));
-#endif
 }
 
 // A full adder: adds a and b to `sum` and returns the carry.
