@@ -92,7 +92,7 @@ module msntrup_byte_unit
   );
 
   logic reading_f, reading_ginv, key_valid, r_valid;
-  logic [Order:0][1:0] r;
+  logic [Order:0][1:0] key_trit, r;
   assign reading_f = step_i == StepLoadTaps;
   assign reading_ginv = step_i == StepMultiplyGinv;
 
@@ -104,7 +104,7 @@ module msntrup_byte_unit
       .read_o   (key_read),
       .rdata_i  (rdata),
       .valid_o  (key_valid),
-      .trit_o   (ginv_o)
+      .trit_o   (key_trit)
   );
 
   msntrup_short_encoder #(.Order(Order), .P(P), .Trits(Trits)) u_encoder (
@@ -123,7 +123,9 @@ module msntrup_byte_unit
   );
 
   assign factor_valid_o = r_valid || key_valid && !reading_ginv;
-  assign factor_o = r_valid ? r : ginv_o;
+  assign factor_o = r_valid ? r : key_trit;
+  // The idle lanes keep loading this, so they must not see f.
+  assign ginv_o = reading_ginv ? key_trit : '0;
 
   msntrup_hash_comparer #(.Order(Order), .P(P)) u_comparer (
       .clk_i,
