@@ -14,7 +14,7 @@ from msntrup.verify.compose.wiring import apply_table, truth_columns
 
 Rewind = Callable[[int], Machine | None]
 
-_MAX_REWINDS = 4  # each one simulates the scenario again
+_MAX_REWINDS = 6  # each one simulates the scenario again
 _LISTED_LEFTOVERS = 8
 
 
@@ -58,15 +58,15 @@ class Explainer:
                 path.append(Step(self.name(hop.place), "from this gadget's run since", hop.cycle))
             elif self._program.ops[hop.place] == Op.GATHER:
                 if hop.via in self._net_of or self._program.ops[hop.via] == Op.SOURCE:
-                    path.append(Step(self.name(hop.via), "reaches that gadget", hop.cycle))
+                    path.append(Step(self.name(hop.via), "reaches that gadget in", hop.cycle))
             else:
-                path.append(Step(self.name(hop.place), "on the way", hop.cycle))
+                path.append(Step(self.name(hop.place), "on the way in", hop.cycle))
         what = "a gadget's input depends on its own run: a bubble is missing"
         return Violation(Rule.FEEDBACK, path[0].net, what, path, loop[1].cycle)
 
     def unknown_control(self, machine: Machine, cell: int, rewind: Rewind) -> Violation:
         what = "a signal that steers the schedule is not determined by it"
-        path = self._trace_unknown(machine, cell, rewind)
+        path = self._history(machine, cell, UNKNOWN, rewind)
         return Violation(Rule.CONTROL, self.name(cell), what, path, machine.cycle)
 
     def leftover(self, machine: Machine, cells: list[int], when: str) -> Violation:
@@ -109,7 +109,7 @@ class Explainer:
         cycle = machine.cycle - execution.age(pin.stage)
         then = rewind(cycle) or machine
         path = self._trace(then, self._model.cell_of[pin.net], lambda value: value != FRESH)
-        steps = [self._step(then, cell) for cell in path]
+        steps = self._steps(then, path)
         steps += self._share_source(machine, execution, rewind)
         what = f"a gadget works on shares, but its random input is {values.describe(value)}"
         return Violation(Rule.FRESHNESS, pin.name, what, steps, cycle)
@@ -120,9 +120,8 @@ class Explainer:
             then = rewind(machine.cycle - execution.age(stage)) or machine
             for pin in shares:
                 if pin.stage == stage and then.values[cell_of[pin.net]] >= SECRET:
-                    cells = self._trace(then, cell_of[pin.net], lambda value: value >= SECRET)
-                    first = Step(pin.name, "the input with a share", then.cycle)
-                    return [first, *(self._step(then, cell) for cell in cells)]
+                    first = Step(pin.name, "the input with a share in", then.cycle)
+                    return [first, *self._history(then, cell_of[pin.net], SECRET, rewind)]
         return []
 
     def _reused(self, machine: Machine, readers: list[Reader]) -> Violation:
@@ -139,18 +138,19 @@ class Explainer:
         what = f"a gadget masks shares with a random bit, but {rival.pin.name} {reason}"
         return Violation(Rule.SINGLE_USE, user.pin.name, what, path, machine.cycle - user.age)
 
-    def _trace_unknown(self, machine: Machine, cell: int, rewind: Rewind) -> list[Step]:
+    def _history(self, machine: Machine, cell: int, least: int, rewind: Rewind) -> list[Step]:
+        """How the cell came to have a value of at least `least`, back through a few registers."""
         steps: list[Step] = []
         for rewinds in range(_MAX_REWINDS + 1):
-            cells = self._trace(machine, cell, lambda value: value >= UNKNOWN)
-            steps += [self._step(machine, each) for each in cells]
+            cells = self._trace(machine, cell, lambda value: value >= least)
+            steps += self._steps(machine, cells)
             if self._program.ops[cells[-1]] != Op.FLOP or rewinds == _MAX_REWINDS:
                 break
             if (earlier := rewind(int(machine.changed_at[cells[-1]]) - 1)) is None:
                 break
             machine, cell = earlier, self._program.operands[cells[-1]][0]
-            if machine.values[cell] < UNKNOWN:
-                steps.append(Step(steps[-1].net, "changes while the host waits", machine.cycle + 1))
+            if machine.values[cell] < least:
+                steps.append(Step(steps[-1].net, "changes while the host waits in", machine.cycle + 1))
                 break
         return steps
 
@@ -163,7 +163,7 @@ class Explainer:
                 break
             cell = max(suspects, key=lambda each: int(machine.changed_at[each]))
             cells.append(cell)
-        return [each for each in cells if each in self._net_of]
+        return cells
 
     def _deciding_operands(self, machine: Machine, cell: int) -> list[int]:
         """The unknown operands that matter. If the gate is constant, all of them."""
@@ -183,6 +183,15 @@ class Explainer:
             if now[position] >= UNKNOWN and result(position, 0) != result(position, ones)
         ] or list(operands)
 
-    def _step(self, machine: Machine, cell: int) -> Step:
-        note = f"{values.describe(int(machine.values[cell]))} since"
-        return Step(self.name(cell), note, int(machine.changed_at[cell]))
+    def _steps(self, machine: Machine, cells: list[int]) -> list[Step]:
+        """The last cell, and those before it that have a name from the RTL."""
+        glue = self._model.parts.glue
+        named = [c for c in cells[:-1] if c in self._net_of and glue.has_name(self._net_of[c])]
+        return [
+            Step(
+                self.name(cell),
+                f"{values.describe(int(machine.values[cell]))} since",
+                int(machine.changed_at[cell]),
+            )
+            for cell in (*named, cells[-1])
+        ]

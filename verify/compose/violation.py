@@ -32,7 +32,7 @@ class Step:
     cycle: int | None = None
 
     def describe(self) -> str:
-        when = "" if self.cycle is None else f" (cycle {self.cycle})"
+        when = "" if self.cycle is None else f" cycle {self.cycle}"
         return f"{self.net}: {self.note}{when}"
 
 

@@ -35,6 +35,10 @@ class Wiring:
     def name(self, net: int) -> str:
         return self.circuit.net_name(net)
 
+    def has_name(self, net: int) -> bool:
+        """Whether the net goes by a signal's name, not by its cell's pin."""
+        return "/" not in self.name(net)
+
     def fan_in(self, net: int) -> tuple[int, ...]:
         """The inputs of the net's gate or flip-flop."""
         if net in self.gates:
