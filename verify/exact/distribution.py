@@ -19,7 +19,7 @@ _FIRST_CAPACITY = 1 << 16
 
 
 class Difference(NamedTuple):
-    """An outcome whose probability changes with one variable. Other variables are 0 or in `ones`."""
+    """An outcome whose probability one variable changes. The others are 0, or in `ones`."""
 
     ones: list[int]
     outcome: list[int]

@@ -1,0 +1,1 @@
+"""VERICA as a second opinion. It is the user's own binary; nothing of it is included here."""

@@ -1,0 +1,119 @@
+"""`msntrup verify`: a verdict on one gadget."""
+
+import argparse
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from msntrup.command import Outcome, progress
+from msntrup.design import add_design_arguments
+from msntrup.errors import InputError, Status
+from msntrup.netlists.synthesis import TARGETS
+from msntrup.verify import survey
+from msntrup.verify.exact import Model, Notion, Verdict
+from msntrup.verify.exact.checker import validate
+from msntrup.verify.formats.subject import load_subject, naming
+from msntrup.verify.judgement import AUTO, METHODS, Question, judge, with_opinion
+from msntrup.verify.verica import runner
+from msntrup.verify.verica.export import CONFIG, Job, export
+from msntrup.verify.verify_report import report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_design_arguments(parser, required=True)
+    parser.epilog = (
+        "FILE may also be Verilog or Yosys JSON (with --annotation), or SILVER's .nl. "
+        f"The MODULE `{survey.NAME}` stands for the ten gadgets of the thesis, at orders 1 to 3."
+    )
+    _add_choice(parser, "--notion", [Notion.PINI, *Notion], "the security notion")
+    _add_choice(parser, "--model", [Model.GLITCH, *Model], "transition includes glitches")
+    _add_choice(parser, "--method", [AUTO, *METHODS], "auto composes what is too large")
+    _add_choice(parser, "--engine", ["builtin", "verica"], "verica adds its opinion to ours")
+    parser.add_argument(
+        "--time-limit",
+        type=_seconds,
+        default=600.0,
+        metavar="SECONDS",
+        help="for each engine (default: 600)",
+    )
+    parser.add_argument(
+        "--target", choices=TARGETS, help="check the synthesized netlist, not the gates as written"
+    )
+    files = parser.add_argument_group("Verilog and Yosys JSON")
+    files.add_argument("--annotation", type=Path, metavar="FILE", help="VERICA's port roles")
+    files.add_argument("--top", metavar="MODULE", help="needed if several modules could be the top")
+    for option, meaning in (("--liberty", "a Liberty"), ("--cells", "a VERICA")):
+        files.add_argument(
+            option,
+            type=Path,
+            action="append",
+            default=[],
+            metavar="FILE",
+            help=f"{meaning} library of the netlist's cells; may be repeated",
+        )
+    verica = parser.add_argument_group("VERICA")
+    verica.add_argument("--verica", metavar="PROGRAM", help="default: $VERICA, then PATH")
+    verica.add_argument("--export-only", action="store_true", help="write its files, run nothing")
+    verica.add_argument(
+        "--out", type=Path, metavar="DIR", help="for its files (default: under msntrup-out/verica)"
+    )
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    if args.engine != "verica" and not args.export_only and (args.verica or args.out):
+        raise InputError("--verica and --out need --engine verica")
+    return survey.run(args, _verify) if args.module.lower() == survey.NAME else _verify(args)
+
+
+def _verify(args: argparse.Namespace) -> Outcome:
+    subject = load_subject(args)
+    question = Question(subject, Notion(args.notion), Model(args.model), args.time_limit)
+    with naming(subject.name):
+        validate(subject.gadget, question.notion, subject.order)
+    if args.export_only:
+        return _exported(_export(question, args))
+    if args.engine != "verica":
+        return report(question, judge(question, args.method))
+
+    binary = runner.find_binary(args.verica)
+    jobs = _export(question, args)
+    runner.self_test(binary)
+    own = judge(question, args.method)
+    progress(f"running VERICA in {jobs[0].folder}")
+    opinion = runner.run_jobs(binary, jobs, question.seconds)
+    outcome = report(question, with_opinion(own, opinion, question))
+    return replace(outcome, data=outcome.data | {"folders": [str(job.folder) for job in jobs]})
+
+
+def _export(question: Question, args: argparse.Namespace) -> list[Job]:
+    subject = question.subject
+    stem = re.sub(r"\W", "_", Path(subject.name).stem)
+    name = f"{stem}-order{subject.order}-{question.notion}-{question.model}"
+    folder, seed = args.out or Path("msntrup-out", "verica", name), args.seed or 0
+    return export(subject.gadget, question.notion, question.model, subject.order, folder, seed)
+
+
+def _exported(jobs: list[Job]) -> Outcome:
+    folders = [str(job.folder) for job in jobs]
+    lines = [f"Nothing was checked. Run `verica -c {CONFIG}` in:", *(f"  {f}" for f in folders)]
+    return Outcome(
+        Status.OK, "\n".join(lines), {"verdict": Verdict.INCONCLUSIVE, "folders": folders}
+    )
+
+
+def _add_choice(parser: argparse.ArgumentParser, option: str, values: list[str], note: str) -> None:
+    """The first value is the default."""
+    choices = [str(value) for value in dict.fromkeys(values)]
+    help_text = f"{note} (default: {choices[0]})"
+    parser.add_argument(option, type=str.lower, choices=choices, default=choices[0], help=help_text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+    return seconds
