@@ -26,11 +26,11 @@ module msntrup_hash_selector
 );
 
   // From reading a byte of hash3(rho), one cycle after its rival, to writing the choice.
-  localparam int Latency = 4;
+  localparam int Latency = 3;
 
   logic reading, reading_q, writing;
   logic [Order:0] accept_q;
-  logic [Order:0][7:0] byte_q, previous_q, accept_wide, chosen;
+  logic [Order:0][7:0] byte_q, previous_q, chosen;
 
   assign reading = active_i && count_i < count_t'(2 * HashBytes);
   always_ff @(posedge clk_i) {reading_q, previous_q} <= {reading, byte_q};
@@ -43,32 +43,24 @@ module msntrup_hash_selector
       .q_o   (byte_q)
   );
 
-  logic choosing;
-  msntrup_delay #(.Cycles(1)) u_choosing (.clk_i, .d_i(reading_q), .q_o(choosing));
-
   msntrup_gated_flop #(.Width(Order + 1)) u_accept (
       .clk_i,
-      .pass_i(choosing),
+      .pass_i(reading_q),
       .d_i   (accept_i),
       .q_o   (accept_q)
   );
 
-  for (genvar s = 0; s <= Order; s++) begin : gen_share
-    assign accept_wide[s] = {8{accept_q[s]}};
-  end
-
-  // A Mux2 whose late operand is the register that held the other one a cycle before.
-  msntrup_toffoli #(.Order(Order), .Width(8)) u_mux (
+  msntrup_mux2 #(.Order(Order), .Width(8)) u_mux (
       .clk_i,
-      .b_i(previous_q ^ byte_q),
-      .a_i(accept_wide),
-      .c_i(previous_q),
+      .select_i(accept_q),
+      .a_i     (byte_q),
+      .b_i     (previous_q),
       .rnd_i,
-      .z_o(chosen)
+      .z_o     (chosen)
   );
 
   assign read_o = access(reading, count_i[0] ? rho_hash_addr(P) : input_hash_addr(P), count_i >> 1);
-  assign write_o = access(writing, input_hash_addr(P) - Latency / 2, count_i >> 1);
+  assign write_o = access(writing, input_hash_addr(P) - (Latency + 1) / 2, count_i >> 1);
   assign wdata_o = writing ? chosen : '0;
   assign done_o = active_i && count_i == count_t'(2 * HashBytes + Latency + 3);
 
