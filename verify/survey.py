@@ -42,7 +42,7 @@ def run(args: argparse.Namespace, verify: Callable[[argparse.Namespace], Outcome
         raise InputError(
             f"VERICA is too slow for all these gadgets at order {args.order}; name one"
         )
-    rows = []
+    rows: list[dict[str, Any]] = []
     for module, order in cases:
         progress(f"checking {module} at order {order}")
         out = args.out and args.out / f"{module}-order{order}"

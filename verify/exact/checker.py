@@ -22,7 +22,7 @@ def check(
     seconds: float = 600,
     max_work: int | None = None,
 ) -> Result:
-    """The exact verdict, or `inconclusive` at a limit. A counterexample has the fewest probes.
+    """The exact verdict, or `inconclusive` at a limit. Small probe sets are tried first.
 
     `max_work` bounds the probe sets times the random bits of their slice. Unlike the time limit, it
     is known to be exceeded before the work is done, and on every machine alike.
@@ -34,11 +34,7 @@ def check(
         leak = run.find_leak(gadget, model)
     except LimitError as limit:
         return Result(Verdict.INCONCLUSIVE, run.probe_sets, limit=str(limit))
-    if leak:
-        return Result(Verdict.INSECURE, run.probe_sets, leak)
-    undecided = next((search.undecided for search in run.searches if search.undecided), "")
-    verdict = Verdict.INCONCLUSIVE if undecided else Verdict.SECURE
-    return Result(verdict, run.probe_sets, limit=undecided)
+    return Result(Verdict.INSECURE if leak else Verdict.SECURE, run.probe_sets, leak)
 
 
 def validate(gadget: Gadget, notion: Notion, order: int) -> None:
@@ -102,12 +98,17 @@ class _Run:
         if self._notion is Notion.PROBING and enough_shares:
             # NI implies probing security, and has far fewer linked probe sets.
             searches = self._prepare(Problem(gadget, Notion.NI, model, schedule))
-            if not any(
-                next(search.sieve.doubtful_sets(size, self._deadline), None)
-                for search, size in self._rounds(searches)
-            ):
+            if not self._quick_leak(searches) and not any(item.undecided for item in searches):
                 return None
         searches = self._prepare(Problem(gadget, self._notion, model, schedule))
+        postponed = (search.postponed_leak() for search in searches)
+        if leak := self._quick_leak(searches) or next(filter(None, postponed), None):
+            return leak
+        if limits := [limit for search in searches for _, limit in search.undecided]:
+            raise LimitError(limits[0])
+        return None
+
+    def _quick_leak(self, searches: list[Search]) -> Leak | None:
         leaks = (search.leak_of_size(size) for search, size in self._rounds(searches))
         return next(filter(None, leaks), None)
 

@@ -5,17 +5,15 @@ each function of the random bits by its count of solutions, and reducing, gives 
 diagram of the probability. It tests a variable exactly when the distribution depends on it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
 
-from msntrup.verify.exact.limits import MAX_BDD_NODES, MAX_BDD_VARIABLES, Deadline, LimitError
+from msntrup.verify.exact.limits import MAX_BDD_VARIABLES, Deadline, LimitError
 from msntrup.verify.exact.logic import GATES, RANDOMS, Node, Op, cone
-
-_FIRST_CAPACITY = 1 << 16
 
 
 class Difference(NamedTuple):
@@ -34,10 +32,17 @@ class _Entry(NamedTuple):
 
 
 class Distribution:
-    """Entries of the diagram go by number; variables by their node."""
+    """Entries of the diagram go by number, variables by their node. Some may be `fixed`."""
 
-    def __init__(self, nodes: Sequence[Node], view: Sequence[int], deadline: Deadline) -> None:
-        self._nodes, self._view, self._deadline = nodes, view, deadline
+    def __init__(
+        self,
+        nodes: Sequence[Node],
+        view: Sequence[int],
+        deadline: Deadline,
+        capacity: int,
+        fixed: Mapping[int, int] | None = None,
+    ) -> None:
+        self._nodes, self._view, self._deadline, self._fixed = nodes, view, deadline, fixed or {}
         self._cone = cone(nodes, view)
         self._publics = self._variables(Op.PUBLIC)
         self._given = self._publics + self._variables(Op.SENSITIVE)
@@ -49,7 +54,7 @@ class Distribution:
         self._entries: list[_Entry] = []
         self._numbers: dict[_Entry, int] = {}
         self._tested: list[int] = []  # for each entry, a bit for each level at or below it
-        self.root = self._count(self._relation(), {})
+        self.root = self._count(self._relation(capacity), {})
 
     def public_cases(self) -> Iterator[tuple[list[int], int]]:
         """Each different entry that the public inputs lead to, after the inputs that are 1."""
@@ -70,8 +75,12 @@ class Distribution:
         levels = range(len(self._publics), len(self._given))
         return [self._given[level] for level in levels if self._tested[entry] >> level & 1]
 
-    def difference(self, entry: int, variable: int) -> Difference:
-        """Evidence that `entry` depends on `variable`."""
+    def differences(self, entry: int, publics: Sequence[int] = ()) -> dict[int, Difference]:
+        """Evidence for each variable that `entry` depends on; `publics` led to that entry."""
+        ones = [*publics, *(node for node, bit in self._fixed.items() if bit)]
+        return {node: self._difference(entry, node, ones) for node in self.depends_on(entry)}
+
+    def _difference(self, entry: int, variable: int, ones: list[int]) -> Difference:
         target = self._given.index(variable)
         high_levels = []
         while (level := self._entries[entry].level) != target:
@@ -88,31 +97,30 @@ class Distribution:
             high_levels += [level] * (lows[0] == lows[1])
         given = len(self._given)
         return Difference(
-            [self._given[level] for level in high_levels if level < given],
+            ones + [self._given[level] for level in high_levels if level < given],
             [int(level in high_levels) for level in range(given, self._leaf_level)],
             *(Fraction(self._entries[leaf].low, 1 << self._levels) for leaf in (first, second)),
         )
 
     def _variables(self, *ops: Op) -> list[int]:
-        return [node for node in self._cone if self._nodes[node].op in ops]
+        return [n for n in self._cone if self._nodes[n].op in ops and n not in self._fixed]
 
     def _branches(self, entry: int, level: int) -> tuple[int, int]:
         own_level, low, high = self._entries[entry]
         return (low, high) if own_level == level else (entry, entry)
 
-    def _relation(self) -> BDDFunction:
-        for capacity in (_FIRST_CAPACITY, MAX_BDD_NODES):
-            try:
-                return self._build(BDDManager(capacity, capacity // 4, 1))
-            except DDMemoryError:
-                continue
-        raise LimitError(f"a probe set needs more than {MAX_BDD_NODES:,} BDD nodes")
+    def _relation(self, capacity: int) -> BDDFunction:
+        try:
+            return self._build(BDDManager(capacity, capacity // 4, 1))
+        except DDMemoryError:
+            raise LimitError(f"a probe set needs more than {capacity:,} BDD nodes") from None
 
     def _build(self, manager: BDDManager) -> BDDFunction:
         bits = [manager.var(number) for number in manager.add_vars(self._levels)]
         outcomes = bits[len(self._given) : self._leaf_level]
         del bits[len(self._given) : self._leaf_level]
         value = dict(zip(self._given + self._randoms, bits, strict=True))
+        value |= {n: manager.true() if bit else manager.false() for n, bit in self._fixed.items()}
         for number in self._cone:
             op, *sides = self._nodes[number]
             if op in GATES:

@@ -36,7 +36,7 @@ def read_cells(path: Path) -> dict[str, CellType]:
     """The cells by name. VERICA ignores a pin that the function lacks; such a cell is left out."""
     stripped = (line.strip() for line in read_text(path, MAX_BYTES).split("\n"))
     lines = (line for line in stripped if line and not line.startswith("%"))
-    cells = {}
+    cells: dict[str, CellType] = {}
     try:
         if next(lines).lower() != "library":
             raise ValueError("it must begin with `Library`")

@@ -99,10 +99,11 @@ def _add_logic(circuit: Circuit, gadget: Gadget, nets: dict[int, int]) -> None:
         raise InputError(
             f"there is a loop through the register {circuit.net_name(register)}. {_USE_PROVE}"
         ) from None
+    names = _names(circuit, order, sources)
     for net in order:
         if net in nets:
             continue
-        name = circuit.net_name(net)
+        name = names[net]
         if net not in sources:
             raise InputError(f"the clock {name} is also used as data")
         inputs = [nets[source] for source in sources[net]]
@@ -110,6 +111,20 @@ def _add_logic(circuit: Circuit, gadget: Gadget, nets: dict[int, int]) -> None:
             nets[net] = gadget.gate(name, tables[net], inputs, bool(circuit.physical[net]))
         else:
             nets[net] = gadget.register(name, *inputs)
+
+
+def _names(circuit: Circuit, order: list[int], sources: dict[int, list[int]]) -> dict[int, str]:
+    """A net without an RTL name also says which named net it leads to."""
+    named = {net for signal in circuit.signals.values() for net in signal.tolist()}
+    leads_to: dict[int, str] = {}
+    names = {}
+    for net in reversed(order):
+        names[net] = name = circuit.net_name(net)
+        if net not in named and net in leads_to:
+            name = leads_to[net]
+            names[net] = f"{'logic' if '$' in names[net] else names[net]} before {name}"
+        leads_to |= dict.fromkeys(sources.get(net, ()), name)
+    return names
 
 
 def _depends_on_shares_or_masks(gadget: Gadget) -> list[bool]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pyslang import syntax
+from pyslang import SourceManager, syntax
 
 from msntrup.command import progress
 from msntrup.design import Design, with_library
@@ -27,7 +27,8 @@ class _Outline:
     given_parameters: set[str] = field(default_factory=set)
 
     def read(self, path: Path) -> None:
-        tree = syntax.SyntaxTree.fromText(read_text(path, MAX_BYTES), path=str(path))
+        files = SourceManager()
+        tree = syntax.SyntaxTree.fromText(read_text(path, MAX_BYTES), files, path=str(path))
         tree.root.visit(self._note)
 
     def _note(self, node: Any) -> None:

@@ -43,7 +43,7 @@ def export(
     if not gadget.outputs:
         raise InputError("VERICA needs an output share; use --engine builtin")
     publics = gadget.of_kind(Kind.PUBLIC)
-    jobs = []
+    jobs: list[Job] = []
     for value in _public_values(len(publics), seed):
         circuit = Lowered(gadget, {net: value >> bit & 1 for bit, net in enumerate(publics)})
         place = folder / f"public_{len(jobs)}" if publics else folder

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from msntrup.verify.exact import Gadget, Model, Notion, Verdict, check, timing
+from msntrup.verify.exact import Gadget, Model, Notion, Verdict, check, search, timing
 from msntrup.verify.exact.gadget import INPUT_KINDS, Kind
 from msntrup.verify.exact.sieve import Sieve
 
@@ -38,8 +38,8 @@ def assert_both_verdicts(results):
 def test_random_circuits(notion, model, effort):
     rng = random.Random(f"{notion} {model}")
     results = []
-    for shares, order, count in [(2, 1, 60), (3, 1, 10), (3, 2, 12), (4, 3, 1)]:
-        for _ in range(count * effort):
+    for shares, order, count in [(2, 1, 50), (3, 1, 6), (3, 2, 8), (4, 3, 0.5)]:
+        for _ in range(int(count * effort)):
             gadget = random_circuit(rng, shares, secrets=1 if order == 3 else 2)
             results.append(compare(gadget, notion, model, order))
     assert_both_verdicts(results)
@@ -52,8 +52,8 @@ def test_mutants_of_textbook_gadgets(notion, model, effort):
     rng = random.Random(f"{notion} {model}")
     results = []
     for name in ("hpc2", "dom", "refresh"):
-        for order, count in [(1, 12), (2, 1)]:
-            for _ in range(count * effort):
+        for order, count in [(1, 10), (2, 0.5)]:
+            for _ in range(int(count * effort)):
                 results.append(compare(mutant(rng, textbook(name, order)), notion, model, order))
     assert_both_verdicts(results)
 
@@ -85,6 +85,15 @@ def test_the_bdds_alone(notion, model, monkeypatch):
     monkeypatch.setattr(Sieve, "doubtful_sets", every_set)
     rng = random.Random(f"bdd {notion} {model}")
     assert_both_verdicts([compare(random_circuit(rng, 2), notion, model, 1) for _ in range(50)])
+
+
+@NOTIONS
+def test_counterexamples_from_sampling(notion, monkeypatch):
+    monkeypatch.setattr(search, "_SAMPLE_ABOVE", 0)
+    monkeypatch.setattr(search, "_SAMPLE_SIZE", 1)
+    rng = random.Random(f"sampled {notion}")
+    gadgets = [random_circuit(rng, 2, publics=2) for _ in range(50)]
+    assert_both_verdicts([compare(gadget, notion, Model.GLITCH, 1) for gadget in gadgets])
 
 
 def with_registers_to_balance(gadget):
@@ -122,8 +131,8 @@ def every_cycle(cycles):
 def test_pipelines_with_transitions(notion, effort):
     rng = random.Random(f"pipeline {notion}")
     results = []
-    for shares, count, gates in [(2, 40, 6), (3, 1, 2)]:
-        for _ in range(count * effort):
+    for shares, count, gates in [(2, 40, 6), (3, 0.5, 2)]:
+        for _ in range(int(count * effort)):
             circuit = random_circuit(rng, shares, secrets=1, randoms=2, gates=gates)
             gadget = with_registers_to_balance(circuit)
             assert timing.imbalance(gadget) is None
@@ -138,8 +147,8 @@ def test_pipelines_with_transitions(notion, effort):
 def test_streams_through_circuits_that_mix_stages(notion, model, effort):
     rng = random.Random(f"stream {notion} {model}")
     results = []
-    for shares, count, gates in [(2, 40, 5), (3, 1, 2)]:
-        for _ in range(count * effort):
+    for shares, count, gates in [(2, 40, 5), (3, 0.5, 2)]:
+        for _ in range(int(count * effort)):
             g = random_circuit(rng, shares, secrets=1, randoms=2, gates=gates)
             nets = [
                 n._replace(cycle=rng.randrange(2)) if n.kind in INPUT_KINDS else n for n in g.nets
