@@ -62,7 +62,7 @@ class Explainer:
             else:
                 path.append(Step(self.name(hop.place), "on the way in", hop.cycle))
         what = "a gadget's input depends on its own run: a bubble is missing"
-        return Violation(Rule.FEEDBACK, path[0].net, what, path, loop[1].cycle)
+        return Violation(Rule.FEEDBACK, path[0].net, what, path, path[1].cycle)
 
     def unknown_control(self, machine: Machine, cell: int, rewind: Rewind) -> Violation:
         what = "a signal that steers the schedule is not determined by it"
@@ -108,11 +108,12 @@ class Explainer:
         )
         cycle = machine.cycle - execution.age(pin.stage)
         then = rewind(cycle) or machine
+        found = values.describe(value) if cycle >= 0 else "from before power-up"
         path = self._trace(then, self._model.cell_of[pin.net], lambda value: value != FRESH)
         steps = self._steps(then, path)
         steps += self._share_source(machine, execution, rewind)
-        what = f"a gadget works on shares, but its random input is {values.describe(value)}"
-        return Violation(Rule.FRESHNESS, pin.name, what, steps, cycle)
+        what = f"a gadget works on shares, but its random input is {found}"
+        return Violation(Rule.FRESHNESS, pin.name, what, steps, max(cycle, 0))
 
     def _share_source(self, machine: Machine, execution: Execution, rewind: Rewind) -> list[Step]:
         cell_of, shares = self._model.cell_of, execution.gadget.shares
@@ -150,7 +151,9 @@ class Explainer:
                 break
             machine, cell = earlier, self._program.operands[cells[-1]][0]
             if machine.values[cell] < least:
-                steps.append(Step(steps[-1].net, "changes while the host waits in", machine.cycle + 1))
+                steps.append(
+                    Step(steps[-1].net, "changes while the host waits in", machine.cycle + 1)
+                )
                 break
         return steps
 

@@ -67,9 +67,11 @@ def partition(circuit: Circuit, design: Design, kinds: Sequence[LeafKind]) -> Pa
     return result
 
 
-def require_registered_outputs(gadgets: Sequence[Gadget]) -> None:
-    """An execution's output must not start before we know whether it is a bubble."""
-    for gadget in gadgets:
+def require_registered_outputs(parts: Partition) -> None:
+    """An execution's output must not reach others before we know whether it is a bubble."""
+    if any(not instance.path for instance, _ in parts.leaves):
+        return
+    for gadget in parts.gadgets:
         for output in gadget.outputs:
             if output.stage <= gadget.body.last_input_stage:
                 raise LimitReached(

@@ -73,7 +73,7 @@ class _Prover:
         check_delayed_ports(parts)
         self.report(f"checking {len(parts.gadgets):,} leaf gadgets exactly")
         distinct = check_leaves(parts, self.options.leaf_seconds)
-        require_registered_outputs(parts.gadgets)
+        require_registered_outputs(parts)
         self.proof.figures |= {
             "gates": len(circuit.gates),
             "flip_flops": len(circuit.flops),

@@ -90,6 +90,8 @@ class Simulation:
         return machine
 
     def _raise_failure(self) -> None:
+        if self.machine.failed_check:
+            self.machine.collect()  # a loop, if there is one, came first
         if self.machine.loop:
             raise self.explainer.feedback(self.machine)
         if self.machine.failed_check:

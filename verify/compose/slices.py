@@ -10,6 +10,8 @@ from msntrup.verify.compose.leaf_kinds import RANDOM, Pin
 from msntrup.verify.compose.violation import Rule, Step, Violation
 from msntrup.verify.compose.wiring import Wiring, apply_table
 
+_FOREIGN_INPUT = "a leaf gadget's logic may start only from shares and random bits"
+
 
 @dataclass(frozen=True, eq=False)
 class Slice:
@@ -77,6 +79,10 @@ class _Splitter:
     def slices(self) -> list[Slice]:
         for ram in self._body.rams:
             raise self._fault(int(ram.read_data[0]), "a leaf gadget may hold no RAM")
+        for nets in self._body.inputs.values():
+            for net in nets.tolist():
+                if net in self._neighbours and net not in self._inputs and net != self._body.clock:
+                    raise self._fault(net, _FOREIGN_INPUT)
         placed: set[int] = set()
         slices = []
         for net in self._inputs:
@@ -117,7 +123,7 @@ class _Splitter:
                 ordered.setdefault(net, stages[net])
         for net in ordered:
             if net not in self._inputs and not self._is_driven_by_data(net):
-                raise self._fault(net, "a leaf gadget may read only shares and random bits")
+                raise self._fault(net, _FOREIGN_INPUT)
         inputs = {self._inputs[net]: net for net in ordered if net in self._inputs}
         return Slice(self._wiring, self._constants, ordered, inputs, outputs)
 

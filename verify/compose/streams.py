@@ -1,5 +1,6 @@
 """The dynamic pass for a design with streams: every scenario, until no new state turns up."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
 from random import Random
@@ -28,7 +29,6 @@ class StreamProof:
         self._rng = Random(options.seed)
         self._proved: list[State] = []
         self.cycles: dict[str, int] = {}
-        self.phases: set[int] = set()
         self.interrupted_cycles = 0
 
     def run(self, simulation: Simulation) -> None:
@@ -72,7 +72,6 @@ class StreamProof:
             host.stop_at(stops or (), self._interrupt)
             host.play(script)
         self.cycles.setdefault(script.name, host.elapsed)
-        self.phases.update(phase for phase, _ in host.phases)
         return host
 
     def _choose_stops(self, measured: list[Host]) -> list[list[int]]:
@@ -81,12 +80,13 @@ class StreamProof:
         seeded = self._rng.sample(range(total), min(total, self._options.interrupts))
         stops, offset = [], 0
         for host in measured:
-            bounds = pairwise([*host.phases, (0, host.elapsed)])
-            spans = [(phase, start, end - 1) for (phase, start), (_, end) in bounds]
-            firsts = {phase: start for phase, start, _ in reversed(spans)}
-            lasts = {phase: last for phase, _, last in spans}
+            spans_of = defaultdict(list)
+            for (phase, start), (_, end) in pairwise([*host.phases, (0, host.elapsed)]):
+                spans_of[phase].append((start, end - 1))
             own = [cycle - offset for cycle in seeded if 0 <= cycle - offset < host.elapsed]
-            stops.append([*firsts.values(), *lasts.values(), *own])
+            # A short phase would get none of those.
+            own += [self._rng.randint(*self._rng.choice(spans_of[phase])) for phase in spans_of]
+            stops.append([*own, *(c for s in spans_of.values() for c in (s[0][0], s[-1][1]))])
             offset += host.elapsed
         return stops
 

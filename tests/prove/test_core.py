@@ -1,0 +1,68 @@
+"""The core's own netlist is proved, and no longer once a fault is put into it."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from msntrup.design import load_design
+from msntrup.netlists.synthesis import synthesize
+from msntrup.verify.compose.options import Options
+from msntrup.verify.compose.proof import prove
+
+from .mutations import MUTATIONS, Editor, Sites
+
+TOY = ("--params", "toy", "--config", "small")
+
+
+@pytest.fixture(scope="module")
+def sites():
+    design = load_design("core", params="toy", config="small")
+    return Sites(synthesize(design, "asic"), design)
+
+
+def rule_broken_by_mutant(sites, seed):
+    mutation, rules = list(MUTATIONS.items())[seed % len(MUTATIONS)]
+    editor = Editor(sites.circuit)
+    mutation(editor, sites, Random(seed))
+    proof = prove(editor.finish(), sites.parts.design, Options(seed=seed, interrupts=10))
+    assert proof.verdict == "insecure", (seed, mutation.__name__, proof.explanation)
+    assert proof.violation.rule in rules.split(), (seed, mutation.__name__, proof.explanation)
+    assert proof.violation.net and proof.violation.path
+    return str(proof.violation.rule)
+
+
+def test_the_toy_core_is_secure(msntrup):
+    ran = msntrup("prove", *TOY, "--interrupts", 20, "--json")
+    assert (ran.status, ran.json["verdict"]) == (0, "secure"), ran.json["violation"]
+    assert list(ran.json["cycles"]) == ["wipe", "key load", "decapsulation"]
+    assert (
+        ran.json["cycles"]["wipe"] == load_design("core", 1, "toy", "small").constants["WipeCycles"]
+    )
+    assert ran.json["interrupted_cycles"] >= 40
+
+
+@pytest.mark.parametrize("seed", range(len(MUTATIONS)), ids=[each.__name__ for each in MUTATIONS])
+def test_a_fault_of_each_kind_is_caught(sites, seed):
+    rule_broken_by_mutant(sites, seed)
+
+
+@pytest.mark.signoff
+def test_200_mutants_are_caught(sites):
+    caught = Counter(rule_broken_by_mutant(sites, seed) for seed in range(200))
+    print(dict(caught))
+    assert len(caught) == 9  # every rule
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("sha512", "--config", "small"),
+        ("--params", "toy", "--target", "ecp5"),
+        (*TOY, "--order", 2, "--target", "xc7"),
+    ],
+)
+def test_other_netlists_are_secure(msntrup, words):
+    ran = msntrup("prove", *words)
+    assert ran.status == 0, ran.out

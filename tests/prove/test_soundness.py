@@ -1,0 +1,72 @@
+"""On random netlists with loops, bubbles and shared random bits, `secure` is never refuted."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from .bench import Bench
+from .unrolled import unrolled_verdict
+
+PERIOD = 4
+
+
+def random_bench(rng, order):
+    bench = Bench(order)
+
+    def enable():
+        return bench.schedule("".join(rng.choices("01", k=PERIOD)))[0]
+
+    def gated_flop(nets):
+        return bench.delay(bench.gated(enable(), nets))
+
+    def operand():
+        nets = rng.choice(sharings)
+        if rng.random() < 0.3:
+            nets = bench.xor(nets, rng.choice(sharings))
+        choices = (lambda n: n, bench.delay, lambda n: bench.gated(enable(), n), gated_flop)
+        return rng.choices(choices, (2, 1, 1, 5))[0](nets)
+
+    def randomness():
+        choices = (
+            bench.random,
+            lambda: bench.gated(enable(), bus),
+            lambda: gated_flop(bus),
+            lambda: bench.delay(bus, rng.randrange(2)),
+        )
+        return rng.choices(choices, (6, 1, 1, 2))[0]()
+
+    bus, x = bench.random(), gated_flop(bench.secret("x_i"))
+    results = [bench.later() for _ in range(rng.randint(1, 2))]
+    sharings = [x, x, bench.delay(x), *results]
+    for result in results:
+        if rng.random() < 0.2:
+            bench.connect(result, bench.refresh(operand(), randomness()))
+        else:
+            bench.connect(result, bench.hpc2(operand(), operand(), randomness()))
+    bench.output(bench.xor(rng.choice(sharings), results[-1]))
+    return bench
+
+
+def compare(order, seeds, cycles):
+    seen = Counter()
+    for seed in seeds:
+        bench = random_bench(Random(seed), order)
+        proof = bench.prove()
+        result = unrolled_verdict(*bench.finish(), cycles)
+        assert (proof.verdict, result.verdict) != ("secure", "insecure"), (seed, result.explanation)
+        seen[str(proof.verdict), str(result.verdict)] += 1
+    print(dict(seen))
+    # The sample must hold both designs that pass and designs that really leak.
+    assert seen["secure", "secure"] >= len(seeds) // 10
+    assert seen["insecure", "insecure"] >= len(seeds) // 20
+
+
+def test_first_order():
+    compare(1, range(60), cycles=8)
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize(("order", "count", "cycles"), [(1, 2000, 11), (2, 200, 7)])
+def test_many_more(order, count, cycles):
+    compare(order, range(1000, 1000 + count), cycles)
