@@ -1,9 +1,9 @@
 // Masked SHA-512 (FIPS 180-4). docs/sha512.md has the protocol and the design.
 //
 // Function:  the first DigestBytes bytes of the hash of a message shorter than 2^LengthBits bytes.
-//            A beat with msg_end_i carries no byte and closes the message. Its length is public.
-// Latency:   84 * round_cycles(DigitWidth) a block; the next block loads meanwhile. Both streams may
-//            stall. Reset or zeroize_i starts a wipe of WipeCycles.
+//            A beat with msg_end_i carries no byte and closes the message. The length is public.
+// Latency:   84 * round_cycles(DigitWidth) a block; the next block loads meanwhile. Both streams
+//            may stall. Reset or zeroize_i starts a wipe of WipeCycles.
 // Random:    RandomBits fresh bits a cycle while busy_o is high, and none otherwise.
 // Security:  probing with glitches and transitions, at order Order, by composition of HPC2 gadgets.
 module msntrup_sha512
@@ -125,8 +125,8 @@ module msntrup_sha512
       .data_o (digest_data_o)
   );
 
-  // busy_o keeps its value through a reset or zeroize until the gadgets have drained: if it rose, it
-  // would claim random bits that another unit may still need for its own drain.
+  // busy_o keeps its value through a reset or zeroize until the gadgets have drained: if it rose,
+  // it would claim random bits that another unit may still need for its own drain.
   logic untouched_q;
   assign zeroize_done_o = untouched_q && !wipe.active;
 

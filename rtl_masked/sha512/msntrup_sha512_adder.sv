@@ -7,8 +7,8 @@
 // Security:  PINI with glitches; feedback needs a bubble between executions. Carries pass between
 //            digits only to later gadgets, and never into a bubble.
 //
-// It is a prefix network of multiplexers. A group of bits either passes a carry on, or sends out one
-// of its own; for a single bit that is x, so no AND is spent on generate signals. The rows of
+// It is a prefix network of multiplexers. A group of bits either passes a carry on, or sends out
+// one of its own; for a single bit that is x, so no AND is spent on generate signals. The rows of
 // msntrup_sha512_carry_pkg list the network by cycle, and each row makes one more signal:
 //   Select  first ? second : third
 //   And     first & second
@@ -61,7 +61,12 @@ module msntrup_sha512_adder
   always_ff @(posedge clk_i) more_q <= {more_q[Depth-1:1], more_i};
 
   logic [Order:0] y_top, y_top_q;
-  msntrup_gated_flop #(.Width(Order + 1)) u_y_top (.clk_i, .pass_i(more_i), .d_i(y_top), .q_o(y_top_q));
+  msntrup_gated_flop #(.Width(Order + 1)) u_y_top (
+      .clk_i,
+      .pass_i(more_i),
+      .d_i   (y_top),
+      .q_o   (y_top_q)
+  );
 
   // Every signal is offered to all later cycles. Synthesis keeps the registers that are read.
   for (genvar c = 0; c <= Depth; c++) begin : gen_cycle
@@ -74,7 +79,9 @@ module msntrup_sha512_adder
         assign differ = x_i[s] ^ {y_i[s][Width-2:0], y_top_q[s]};
         assign y_top[s] = y_i[s][Width-1];
         // A word's bit 0 has nothing to add, so it neither passes a carry nor makes one.
-        assign signals[s] = {differ[0] & more_q[1], differ, x_i[s][Width-1:1], x_i[s][0] & more_q[1]};
+        assign signals[s] = {
+          differ[0] & more_q[1], differ, x_i[s][Width-1:1], x_i[s][0] & more_q[1]
+        };
       end
     end else begin : gen_delay
       localparam int Older = Inputs + Starts[3*c];
@@ -138,11 +145,14 @@ module msntrup_sha512_adder
     end
   end
 
+  logic [Order:0][Inputs+Gates-1:0] last;
   logic [Order:0][Width-1:0] sum;
+  assign last = gen_cycle[Depth].signals;
+
   for (genvar b = 0; b < Width; b++) begin : gen_sum
     localparam row_t Row = plan_row(Width, Gates + b);
     for (genvar s = 0; s <= Order; s++) begin : gen_share
-      assign sum[s][b] = gen_cycle[Depth].signals[s][Width+b] ^ gen_cycle[Depth].signals[s][Row.first];
+      assign sum[s][b] = last[s][Width+b] ^ last[s][Row.first];
     end
   end
   /* verilator lint_on UNUSEDSIGNAL */

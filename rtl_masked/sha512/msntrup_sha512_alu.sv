@@ -4,8 +4,8 @@
 //            majority_i:  sum = sigma + y + Maj(w, u, v)
 //            neither:     sum = u + v + w + y, and sigma must be zero
 //            Digits come lowest first, and more_i is set with all but the last.
-// Latency:   differ = u ^ v in cycle -1, all else in cycle 0, sum in cycle 2 + adder_latency(Width).
-//            It never stalls.
+// Latency:   differ = u ^ v in cycle -1, all else in cycle 0, sum in cycle
+//            2 + adder_latency(Width). It never stalls.
 // Random:    (2 * Width + adder_ands(Width)) * d(d+1)/2 fresh bits a cycle.
 // Security:  PINI with glitches; feedback needs a bubble between executions.
 module msntrup_sha512_alu
@@ -61,7 +61,12 @@ module msntrup_sha512_alu
 
   logic [Order:0] top, top_q;
   logic [Order:0][Width-1:0] late;
-  msntrup_gated_flop #(.Width(Order + 1)) u_top (.clk_i, .pass_i(more_q[1]), .d_i(top), .q_o(top_q));
+  msntrup_gated_flop #(.Width(Order + 1)) u_top (
+      .clk_i,
+      .pass_i(more_q[1]),
+      .d_i   (top),
+      .q_o   (top_q)
+  );
 
   for (genvar s = 0; s <= Order; s++) begin : gen_share
     assign top[s]  = bitwise[s][Width-1];

@@ -2,8 +2,8 @@
 //
 // Function:  what control_i says, ControlLead cycles later.
 // Random:    the ALU's.
-// Security:  every operand reaches the ALU from a gated register, so an operand that is not in use
-//            is a constant, glitches included, and an unused time slot is a bubble.
+// Security:  every operand is gated before a register on its way to the ALU, so one that is not in
+//            use is a constant, glitches included, and an unused time slot is a bubble.
 module msntrup_sha512_datapath
   import msntrup_pkg::*;
   import msntrup_sha512_engine_pkg::*;
@@ -117,7 +117,11 @@ module msntrup_sha512_datapath
   );
 
   logic [Width-1:0] constant;
-  msntrup_sha512_rom #(.Width(Width)) u_rom (.word_i(in1.constant_word), .digit_i(in1.digit), .data_o(constant));
+  msntrup_sha512_rom #(.Width(Width)) u_rom (
+      .word_i (in1.constant_word),
+      .digit_i(in1.digit),
+      .data_o (constant)
+  );
 
   digit_t v_used, differ_q, v_early_q, v_q, w_q, y_q;
   assign v_used = in2.use_v ? v : '0;

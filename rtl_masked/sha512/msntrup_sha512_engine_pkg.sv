@@ -27,7 +27,7 @@ package msntrup_sha512_engine_pkg;
   localparam int TermWords = RingE;
 
   // The sum RAM holds the chaining value, then one word for each slot that passes a sum on. It has
-  // the depth of a block, because a smaller memory would be built from flip-flops.
+  // the shape of the block RAM.
   localparam int BlockWords = 16;
   localparam int SlotWords = 8;
 

@@ -1,4 +1,4 @@
-// Turns a message of shared bytes into padded blocks in the block RAM. It works on each share alone.
+// Turns a message of shared bytes into padded blocks in the block RAM, each share alone.
 //
 // Padding goes in at a byte a cycle, which is faster than the schedule reads words, so a block is
 // valid as soon as it needs nothing more from the host.
@@ -54,8 +54,10 @@ module msntrup_sha512_padder
       position_q <= position_q + 1'b1;
       full_q <= &position_q;
     end
-    if (pads && state_q != StLength) state_q <= position_q == LengthField - 1'b1 ? StLength : StZeros;
-    if (pads && state_q == StLength && &position_q) state_q <= StDone;
+    if (pads) begin
+      if (state_q != StLength) state_q <= position_q == LengthField - 1'b1 ? StLength : StZeros;
+      else if (&position_q) state_q <= StDone;
+    end
     if (block_read_i) {full_q, block_first_o} <= '0;
     if (clear_i || restart_i) begin
       state_q <= StMessage;
@@ -65,15 +67,14 @@ module msntrup_sha512_padder
   end
 
   logic [15:0][7:0] length_field;
-  logic [7:0] padding;
   logic [Order:0][7:0] byte_d;
 
   assign length_field = 128'({length_q, 3'b000});
-  assign padding = state_q == StMarker ? 8'h80 : state_q == StLength ? length_field[~position_q[3:0]] : '0;
 
   always_comb begin
     byte_d = takes_byte ? data_i : '0;
-    byte_d[0] |= padding;
+    if (state_q == StMarker) byte_d[0] = 8'h80;
+    if (state_q == StLength) byte_d[0] = length_field[~position_q[3:0]];
   end
 
   // Bytes come highest first, and a digit is written in the cycle after its last byte. A wipe

@@ -1,8 +1,8 @@
 // One share of the short way from the ALU back to its input, with the four sigma functions.
 //
-// A result's digits are collected into a word. The state register takes that word and turns it by a
-// digit a cycle, so the same few taps give every digit of a sigma function. The lowest digit of each
-// output follows the highest digit of sum_i by one cycle.
+// A result's digits are collected into a word. The state register takes that word and turns it by
+// a digit a cycle, so the same few taps give every digit of a sigma function. The lowest digit of
+// each output follows the highest digit of sum_i by one cycle.
 module msntrup_sha512_state #(
     parameter int Width = 32
 ) (

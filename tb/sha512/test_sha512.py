@@ -1,22 +1,73 @@
-"""The masked SHA-512 under cocotb."""
+"""The masked SHA-512 and its adder."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-WIDTHS = (8, 16, 32, 64)
+from msntrup.design import load_design
+from msntrup.errors import InputError
+from msntrup.paths import MASKED_RTL_DIR
 
 
 @pytest.fixture
-def bench(run_bench, monkeypatch):
+def hash_bench(run_bench, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent.parent / "plain")
 
-    def run(only=None, thorough="", **parameters):
-        sources, env = ["sha512_bench.sv"], {"THOROUGH": thorough}
-        run_bench("sha512_bench", "sha512_cases", sources, parameters, only, env)
+    def run(only=None, thorough=False, **parameters):
+        env = {"THOROUGH": "1" if thorough else ""}
+        run_bench("hash_bench", "hash_bench", ["hash_bench.sv"], parameters, only, env)
 
     return run
 
 
-def test_default(bench):
-    bench(only="^(?!.*long_message)")
+def test_default(hash_bench):
+    hash_bench("^(?!.*long_message)")
+
+
+def test_order_2_on_bytes(hash_bench):
+    hash_bench("two_blocks|cycle_count", Order=2, DigitWidth=8, DigestBytes=1)
+
+
+def test_small(hash_bench):
+    hash_bench("two_blocks|cycle_count|wipe|long", DigitWidth=16, DigestBytes=32, LengthBits=8)
+
+
+def test_fast(hash_bench):
+    hash_bench("two_blocks|cycle_count|wipe", DigitWidth=64, DigestBytes=33)
+
+
+@pytest.mark.parametrize(
+    "width", [32, *(pytest.param(width, marks=pytest.mark.signoff) for width in (8, 16, 64))]
+)
+def test_adder(run_bench, width):
+    run_bench("adder_bench", "adder_bench", ["adder_bench.sv"], {"Width": width})
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("DigitWidth", 24), ("DigestBytes", 0), ("DigestBytes", 65), ("LengthBits", 126)],
+)
+def test_illegal_parameter(name, value):
+    with pytest.raises(InputError, match=f"{name} must be"):
+        load_design("sha512", overrides={name: value})
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize("width", [8, 16, 32, 64])
+def test_every_length_and_many_moments(hash_bench, width):
+    hash_bench(thorough=True, DigitWidth=width)
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize(("order", "width"), [(2, 16), (2, 32), (2, 64), (3, 32), (4, 32)])
+def test_higher_orders(hash_bench, order, width):
+    hash_bench("^(?!.*long_message)", Order=order, DigitWidth=width, LengthBits=125)
+
+
+@pytest.mark.signoff
+def test_the_planner_gives_the_shipped_networks():
+    folder = MASKED_RTL_DIR / "sha512"
+    printed = subprocess.check_output([sys.executable, folder / "plan_carries.py"], text=True)
+    assert printed == (folder / "msntrup_sha512_carry_pkg.sv").read_text()

@@ -1,5 +1,5 @@
 // The masked SHA-512 with a source of random bits, which is off whenever the module is not busy.
-module sha512_bench #(
+module hash_bench #(
     parameter int Order       = 1,
     parameter int DigitWidth  = 32,
     parameter int DigestBytes = 64,

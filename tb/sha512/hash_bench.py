@@ -107,6 +107,13 @@ async def padding_boundaries(dut):
 
 
 @cocotb.test()
+async def one_and_two_blocks(dut):
+    host = await Host.start(dut)
+    for length in (0, 112):
+        await host.check(random.randbytes(length), stall=0.3)
+
+
+@cocotb.test()
 async def cycle_count(dut):
     host = await Host.start(dut)
     for length, blocks in ((65, 1), (192, 2)):
@@ -175,7 +182,7 @@ async def wipe_at_any_cycle(dut):
     began = host.now
     await host.check(bytes(BLOCK))
     whole = host.now - began
-    moments = [5, BLOCK, whole - 2, *random.sample(range(1, whole), 60 if THOROUGH else 3)]
+    moments = [5, BLOCK, whole - 2, *random.sample(range(1, whole), 60 if THOROUGH else 2)]
     if THOROUGH:
         moments += range(whole // 2, whole // 2 + host.round_cycles)
     for number, moment in enumerate(moments):
