@@ -1,6 +1,7 @@
 """Reading keys and ciphertexts: NIST .rsp files, hex and raw bytes."""
 
 import re
+from collections.abc import Container
 from pathlib import Path
 
 import numpy as np
@@ -29,9 +30,9 @@ def params_of(case: Case) -> ParamSet:
 
 def read_pair(key_file: Path, ciphertext_file: Path) -> Case:
     """A secret key and a ciphertext, each as raw bytes or hex."""
-    key = _read_value(key_file, "sk")
+    key = _read_value(key_file, "sk", _SETS_BY_KEY_LENGTH)
     params = _check_key(key, str(key_file))
-    ciphertext = _read_value(ciphertext_file, "ct")
+    ciphertext = _read_value(ciphertext_file, "ct", [params.ciphertext_bytes])
     _check_ciphertext(params, ciphertext, str(ciphertext_file))
     return Case(ciphertext_file.name, key, ciphertext)
 
@@ -89,13 +90,24 @@ def _case(record: _Record, path: Path) -> Case:
     return Case(label, key, ciphertext, secret or None)
 
 
-def _read_value(path: Path, name: str) -> bytes:
+def _read_value(path: Path, name: str, lengths: Container[int]) -> bytes:
+    """The file's bytes, or what they spell in hex."""
     data = read_bytes(path, MAX_VALUE_FILE_BYTES)
     text = decode_text(data)
-    if _is_binary(text):
+    digits = re.sub(rf"^\s*{name}\s*=", "", _COMMENT.sub("", text), flags=re.I)
+    if len(data) in lengths and not _is_hex(digits):
         return data
-    value = re.sub(rf"^\s*{name}\s*=", "", _COMMENT.sub("", text), flags=re.I)
-    return _parse_hex(value, str(path))
+    return data if _is_binary(text) else _parse_hex(digits, str(path))
+
+
+def _is_hex(text: str) -> bool:
+    """Hex that is cut short can have a raw value's length, and must not pass for one."""
+    digits = _digits(text)
+    return len(set(digits)) > 1 and not _NOT_HEX.search(digits)
+
+
+def _digits(text: str) -> str:
+    return _HEX_SEPARATORS.sub("", _HEX_PREFIX.sub(" ", text))
 
 
 def _is_binary(text: str) -> bool:
@@ -104,8 +116,7 @@ def _is_binary(text: str) -> bool:
 
 
 def _parse_hex(text: str, place: str) -> bytes:
-    groups = _HEX_SEPARATORS.split(_HEX_PREFIX.sub(" ", text))
-    digits = "".join(groups)
+    digits = _digits(text)
     if bad := _NOT_HEX.search(digits):
         raise InputError(f"{place}: bad hex: {bad[0]!r} after {bad.start()} digits")
     if len(digits) % 2:
