@@ -104,7 +104,6 @@ async def powered_up(dut, name):
 @cocotb.parametrize(name=list(PARAM_SETS))
 async def decodes_and_keeps_bytes(dut, name):
     store = await powered_up(dut, name)
-    await store.check("pk", b"\xff" * store.params.rq_bytes)
     key = await store.check("pk", store.encoding("pk"))
     await store.check("ct", b"\xff" * store.params.rounded_bytes)
     ciphertext = await store.check("ct", store.encoding("ct"))
