@@ -12,7 +12,7 @@ from msntrup.netlists.reader import add_cell_arguments, read_netlist
 from msntrup.netlists.synthesis import GENERIC, TARGETS, synthesize
 from msntrup.verify.compose.leaf_kinds import described_leaf
 from msntrup.verify.compose.options import Options
-from msntrup.verify.compose.proof import Proof, prove
+from msntrup.verify.compose.proof import Proof, prove, require_masked
 from msntrup.verify.exact import Verdict
 
 MODEL = "probing with glitches and transitions"
@@ -60,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=at_least(0),
         action="append",
         metavar="BYTES",
-        help=f"a hash's message length (may be repeated; default: {defaults.lengths})",
+        help="a hash's message length (may be repeated; default: around the padding boundaries)",
     )
     parser.add_argument(
         "--max-cycles",
@@ -80,8 +80,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     design = design_from_args(args)
-    if design.order < 1:
-        raise InputError(f"{design.name} is not masked, so there is nothing to prove")
+    require_masked(design)
     options = _options(args, design)
     target = None if args.netlist else args.target or TARGETS[0]
     proof = prove(_circuit(args, design, target), design, options, progress)

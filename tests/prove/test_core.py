@@ -40,6 +40,8 @@ def test_the_toy_core_is_secure(msntrup):
         ran.json["cycles"]["wipe"] == load_design("core", 1, "toy", "small").constants["WipeCycles"]
     )
     assert ran.json["interrupted_cycles"] >= 40
+    assert ran.json["exercised_gadgets"] == ran.json["gadgets"]
+    assert ran.json["shares_at_rest"]["u_bytes.u_ram.gen_share[0].u_ram.mem"] > 0
 
 
 @pytest.mark.parametrize("seed", range(len(MUTATIONS)), ids=[each.__name__ for each in MUTATIONS])

@@ -320,6 +320,32 @@ class TestLeftover:
         bench.connect(total, bench.delay(bench.xor(total, z)))
         assert_breaks(bench, "leftover", "2 stored bit(s)")
 
+    @pytest.mark.parametrize(("pattern", "secure"), [("0001", True), ("0", False)])
+    def test_a_register_cleared_through_a_mux_made_of_xors(self, pattern, secure):
+        bench, _, z = product()
+        (load,), held = bench.schedule(pattern), bench.later()
+        mixed = bench.xor(held, bench.gated(load, bench.xor(z, held)))
+        bench.connect(held, bench.delay(mixed if secure else bench.xor(mixed, z)))
+        assert_secure(bench) if secure else assert_breaks(bench, "leftover")
+
+    def test_two_results_of_bubbles_do_not_cancel(self):
+        bench, x, _ = product()
+        first, second = (bench.hpc2(bench.zero, bench.zero) for _ in range(2))
+        held = bench.later()
+        bench.connect(
+            held,
+            bench.delay(
+                bench.xor(
+                    x,
+                    [
+                        bench.gate(AND, *pair)
+                        for pair in zip(held, bench.xor(first, second), strict=True)
+                    ],
+                )
+            ),
+        )
+        assert_breaks(bench, "leftover")
+
     def test_a_word_that_may_never_be_overwritten(self):
         bench, x, _ = product()
         bench.ram(4, ONE, bench.port("p_i", "public", 2), x[0], ZERO, [ZERO, ZERO])
@@ -399,3 +425,10 @@ def test_a_state_that_does_not_repeat_in_time_is_inconclusive():
     proof = accumulator().prove(max_cycles=5)
     assert proof.verdict == "inconclusive"
     assert not proof.proved
+
+
+def test_a_control_value_that_keeps_all_shares_out_is_inconclusive():
+    bench = Bench()
+    x = bench.delay(bench.gated(*bench.port("valid_i", "control"), bench.secret("x_i")))
+    bench.output(bench.hpc2(bench.delay(x), x, [ZERO]))
+    assert "no share ever reaches a gadget" in bench.prove().limit

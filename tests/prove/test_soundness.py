@@ -5,8 +5,10 @@ from random import Random
 
 import pytest
 
+from msntrup.verify.exact import Model, Notion, check
+
 from .bench import Bench
-from .unrolled import unrolled_verdict
+from .unrolled import unrolled
 
 PERIOD = 4
 
@@ -53,7 +55,7 @@ def compare(order, seeds, cycles):
     for seed in seeds:
         bench = random_bench(Random(seed), order)
         proof = bench.prove()
-        result = unrolled_verdict(*bench.finish(), cycles)
+        result = check(unrolled(*bench.finish(), cycles), Notion.PROBING, Model.GLITCH, order, 2)
         assert (proof.verdict, result.verdict) != ("secure", "insecure"), (seed, result.explanation)
         seen[str(proof.verdict), str(result.verdict)] += 1
     print(dict(seen))

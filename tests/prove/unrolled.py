@@ -4,8 +4,8 @@ from msntrup.verify import exact
 from msntrup.verify.compose.wiring import Wiring, apply_table
 
 
-def unrolled_verdict(circuit, design, cycles, seconds=2):
-    """Probing security with glitches and transitions, over the first cycles after a reset."""
+def unrolled(circuit, design, cycles):
+    """The first cycles from reset. A glitch probe on it sees what a transition probe does."""
     wiring, gadget = Wiring(circuit), exact.Gadget()
     constants = [gadget.constant(0), gadget.constant(1)]
     state = dict.fromkeys(wiring.flops, constants[0])
@@ -32,7 +32,7 @@ def unrolled_verdict(circuit, design, cycles, seconds=2):
             for q, d in wiring.flops.items()
         }
         before = now
-    return exact.check(gadget, exact.Notion.PROBING, exact.Model.GLITCH, design.order, seconds)
+    return gadget
 
 
 def _input(gadget, constants, port, index, cycle):

@@ -1,5 +1,7 @@
 """Turning a stopped machine into a violation that names nets, cycles and the way to the cause."""
 
+import re
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
@@ -16,6 +18,7 @@ Rewind = Callable[[int], Machine | None]
 
 _MAX_REWINDS = 6  # each one simulates the scenario again
 _LISTED_LEFTOVERS = 8
+_INDICES = re.compile(r"(\[\d+\])+$")
 
 
 class Explainer:
@@ -23,6 +26,8 @@ class Explainer:
         self._model = model
         self._program = model.program
         self._monitors = monitors
+        firsts = model.program.first_bits()[:-1]
+        self._rams = list(zip(model.parts.glue.rams, model.program.rams, firsts, strict=True))
 
     def name(self, cell: int) -> str:
         model = self._model
@@ -30,15 +35,17 @@ class Explainer:
             return model.parts.glue.name(self._net_of[cell])
         if cell in self._execution_of:
             return self._execution_of[cell].gadget.name
-        firsts = self._program.first_bits()
-        for ram, shape, first in zip(
-            model.parts.glue.rams, self._program.rams, firsts, strict=False
-        ):
+        for ram, shape, first in self._rams:
             word, bit = divmod(cell - first, shape.width)
             if cell == shape.cell or 0 <= word < shape.depth:
                 place = "" if cell == shape.cell else f"[{word}][{bit}]"
                 return model.parts.circuit.cell_name(ram.cell) + place
         return "an early stage of a gadget"
+
+    def by_signal(self, cells: list[int]) -> dict[str, int]:
+        """How many of these stored bits each register or RAM has."""
+        arrays = {shape.cell for _, shape, _ in self._rams}
+        return dict(Counter(_INDICES.sub("", self.name(c)) for c in cells if c not in arrays))
 
     def failed_check(self, machine: Machine, rewind: Rewind) -> Violation:
         check = machine.failed_check
@@ -75,10 +82,7 @@ class Explainer:
         path = [Step(self.name(cells[0]), "secret since", int(machine.changed_at[cells[0]]))]
         if (net := self._net_feeding(cells[0])) is not None:
             path += self._model.colours.path(net)
-        others = dict.fromkeys(
-            self.name(cell).rsplit("[", 2)[0] for cell in cells[:: 1 + len(cells) // 500]
-        )
-        listed = ", ".join(list(others)[:_LISTED_LEFTOVERS])
+        listed = ", ".join(list(self.by_signal(cells))[:_LISTED_LEFTOVERS])
         what = f"{len(cells)} stored bit(s) may still hold a share {when}, in: {listed}"
         return Violation(Rule.LEFTOVER, path[0].net, what, path, machine.cycle)
 
@@ -94,9 +98,8 @@ class Explainer:
         if cell in self._execution_of:
             pins = self._execution_of[cell].gadget.shares
             return next((pin.net for pin in pins if pin.net in self._model.colours.of), None)
-        ends = self._program.first_bits()[1:]
-        for ram, end in zip(self._model.parts.glue.rams, ends, strict=True):
-            if len(self._program) <= cell < end:
+        for ram, shape, first in self._rams:
+            if 0 <= cell - first < shape.width * shape.depth:
                 return int(ram.read_data[0])
         return self._net_of.get(cell)
 

@@ -8,7 +8,7 @@ from msntrup.verify.compose.leaf_kinds import RANDOM
 from msntrup.verify.compose.partition import Gadget, Partition
 from msntrup.verify.compose.slices import Slice
 from msntrup.verify.compose.violation import LimitReached, Rule, Step, Violation
-from msntrup.verify.compose.wiring import Wiring, apply_table, truth_columns
+from msntrup.verify.compose.wiring import Wiring, evaluate, truth_columns
 
 _MAX_COMPARED_INPUTS = 16
 
@@ -97,17 +97,7 @@ def _follows(wiring: Wiring, delayed: int, original: int) -> bool:
     ones, columns = truth_columns(len(free))
     constants = {ZERO: 0, ONE: ones}
     now = constants | dict(zip(free, columns, strict=True))
-    later = constants | {q: _column(wiring, wiring.flops[q], now, ones) for q in registers}
-    return _column(wiring, delayed, later, ones) == _column(wiring, original, now, ones)
-
-
-def _column(wiring: Wiring, net: int, known: dict[int, int], ones: int) -> int:
-    """The net's value on every row of a truth table, given those of its cone."""
-    stack = [net]
-    while net not in known:
-        table, inputs = wiring.gates[stack[-1]]
-        if missing := [operand for operand in inputs if operand not in known]:
-            stack.append(missing[0])
-        else:
-            known[stack.pop()] = apply_table(table, [known[operand] for operand in inputs], ones)
-    return known[net]
+    later = constants | {q: evaluate(wiring.gates, wiring.flops[q], now, ones) for q in registers}
+    return evaluate(wiring.gates, delayed, later, ones) == evaluate(
+        wiring.gates, original, now, ones
+    )

@@ -11,6 +11,7 @@ from msntrup.verify.compose.colours import Colours
 from msntrup.verify.compose.machine import Machine
 from msntrup.verify.compose.partition import Gadget, Partition
 from msntrup.verify.compose.program import Op, Program
+from msntrup.verify.compose.reconvergence import merge_reconvergent
 from msntrup.verify.compose.values import ONE, UNKNOWN, ZERO
 
 _SELECT = truth_table(3, lambda select, chosen, other: chosen if select else other)
@@ -94,7 +95,7 @@ class Model:
 
     def _add_logic(self) -> None:
         program, glue, cell_of = self.program, self.parts.glue, self.cell_of
-        for net, gate in glue.gates.items():
+        for net, gate in merge_reconvergent(glue.gates).items():
             cell_of[net] = program.gate(gate.table, *[cell_of[n] for n in gate.inputs])
         for q, d in glue.flops.items():
             program.operands[cell_of[q]] = (cell_of[d],)

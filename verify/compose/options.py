@@ -10,7 +10,7 @@ class Options:
     """None of these weakens a rule.
 
     interrupts:  the seeded cycles from which zeroize and reset are followed.
-    lengths:     a hash's message lengths in bytes; the default ones surround its padding boundaries.
+    lengths:     a hash's message lengths in bytes; by default around its padding boundaries.
     leaves:      leaf gadgets besides the library's.
     max_cycles:  the longest that one scenario may take.
     """

@@ -11,8 +11,8 @@ from msntrup.verify.compose.violation import LimitReached, scenario
 _MAX_CYCLES = 100_000
 
 
-def prove_pipeline(simulation: Simulation, options: Options) -> list[str]:
-    """Raise a violation, or return what was shown."""
+def prove_pipeline(simulation: Simulation, options: Options) -> int:
+    """Raise a violation, or return the cycle by which the state repeats."""
     ports = [port for port in simulation.model.parts.design.ports if port.direction == "input"]
     shares = [port for port in ports if port.role == "share"]
     limit = min(options.max_cycles, _MAX_CYCLES)
@@ -26,11 +26,9 @@ def prove_pipeline(simulation: Simulation, options: Options) -> list[str]:
             simulation.drive_port(port.name, UNKNOWN)
         _run_until_repeat(simulation, limit)
         simulation.require_no_secret("although none comes in any more")
-    return [
-        f"the rules hold for ever with shares in every cycle (the state repeats by cycle "
-        f"{repeats_at}), so the stream is PINI",
-        "no share stays behind once the inputs carry none",
-    ]
+    if simulation.model.executions and not simulation.exercised_gadgets():
+        raise LimitReached("no share ever reaches a gadget; check the `value` of each control port")
+    return repeats_at
 
 
 def _power_up(simulation: Simulation, ports: list[Port]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from msntrup.design import Design
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
+from msntrup.verify.compose import claims
 from msntrup.verify.compose.colours import Colours
 from msntrup.verify.compose.explain import Explainer
 from msntrup.verify.compose.leaf_check import check_delayed_ports, check_leaves
@@ -41,6 +42,12 @@ class Proof:
         return self.violation.describe() if self.violation else self.limit
 
 
+def require_masked(design: Design) -> None:
+    """Refuse a question whose answer would be an empty `secure`."""
+    if design.order < 1 or not any(port.role == "share" for port in design.inputs):
+        raise InputError(f"{design.name} is not masked, so there is nothing to prove")
+
+
 def prove(
     circuit: Circuit,
     design: Design,
@@ -48,8 +55,7 @@ def prove(
     report: Callable[[str], None] = lambda _: None,
 ) -> Proof:
     """Prove `circuit`, a netlist of `design`, secure with glitches and transitions at its order."""
-    if design.order < 1 or not any(port.role == "share" for port in design.inputs):
-        raise InputError(f"{design.name} is not masked, so there is nothing to prove")
+    require_masked(design)
     proof = Proof()
     try:
         _Prover(proof, options or Options(), report).run(circuit, design)
@@ -81,14 +87,15 @@ class _Prover:
             "gadgets": len(parts.gadgets),
             "distinct_gadgets": distinct,
         }
-        self.proof.proved += [
-            f"each of the {len(parts.gadgets):,} one-bit leaf gadgets ({distinct} distinct, as "
-            "synthesized) is a pure pipeline, and PINI with glitches by an exact check",
-            "outside them, no net, cell or RAM can carry two share indices, random bits reach "
-            "only gadgets, and addresses, enables and public outputs carry no share",
-        ]
-        self.proof.assumed += _assumptions(parts)
-        self._dynamic_pass(Model(parts, colours))
+        self.proof.proved += [*claims.structure(parts, distinct), claims.EXECUTIONS]
+        self.proof.assumed += claims.assumptions(parts)
+        model = Model(parts, colours)
+        simulation = Simulation(model, Explainer(model, RandomMonitors(model)), model.power_up())
+        if design.protocol in SESSIONS:
+            self._prove_streams(simulation, design)
+        else:
+            self.proof.proved += claims.pipeline(prove_pipeline(simulation, self.options))
+            self.proof.assumed += claims.held_controls(design)
 
     def _static_pass(self, circuit: Circuit, design: Design) -> tuple[Partition, Colours]:
         parts = partition(circuit, design, (*LIBRARY_LEAVES, *self.options.leaves))
@@ -103,34 +110,18 @@ class _Prover:
         parts = partition(circuit, design, [described_leaf(design)])
         return parts, Colours(parts)
 
-    def _dynamic_pass(self, model: Model) -> None:
-        design = model.parts.design
-        explainer = Explainer(model, RandomMonitors(model))
-        simulation = Simulation(model, explainer, model.power_up())
-        self.proof.proved.append(
-            "every execution on shares has fresh random bits that nothing else sees, and no run "
-            "of a gadget depends on itself"
-        )
-        if design.protocol not in SESSIONS:
-            self.proof.proved += prove_pipeline(simulation, self.options)
-            return
+    def _prove_streams(self, simulation: Simulation, design: Design) -> None:
         session = SESSIONS[design.protocol](design, self.options)
         streams = StreamProof(session, self.options, self.report)
-        streams.run(simulation)
+        resting = streams.run(simulation)
         self.proof.figures |= {
             "cycles": streams.cycles,
             "interrupted_cycles": streams.interrupted_cycles,
+            "exercised_gadgets": resting.exercised_gadgets(),
+            "shares_at_rest": resting.explainer.by_signal(resting.stored_secrets()),
         }
-        self.proof.proved += [
-            f"this holds from any power-up state through reset, and for {session.claim}",
-            f"it holds for zeroize and reset from {streams.interrupted_cycles:,} cycles (both ends "
-            f"of each phase, and others drawn with seed {self.options.seed}), also when the wipe "
-            "is interrupted; no share is left after it, and all of the above may follow",
-        ]
-        self.proof.assumed += filter(
-            None,
-            (session.limits, "zeroize and reset in other cycles behave like those that were run"),
-        )
+        self.proof.proved += claims.streams(session, streams.interrupted_cycles, self.options.seed)
+        self.proof.assumed += session.assumed
 
 
 def _may_be_one_leaf(circuit: Circuit, design: Design) -> bool:
@@ -141,25 +132,3 @@ def _may_be_one_leaf(circuit: Circuit, design: Design) -> bool:
         and roles <= {"clock", "share", "random"}
         and len(circuit.gates) <= _MAX_GATES_OF_ONE_LEAF
     )
-
-
-def _assumptions(parts: Partition) -> list[str]:
-    design = parts.design
-    held = [
-        port.name for port in design.ports if port.role == "control" and port.direction == "input"
-    ]
-    optional = {
-        "a RAM leaks like share-wise logic: its own words and pins, and nothing else": parts.glue.rams,
-        "reset is synchronous and comes in the first cycle": any(
-            p.role == "reset" for p in design.ports
-        ),
-        f"{', '.join(held)} stay as the description holds them": held
-        and design.protocol not in SESSIONS,
-    }
-    return [
-        "every random input bit is uniform, independent and new in every cycle",
-        f"any {design.order} share(s) of the inputs are independent of the secrets, and each lane "
-        "carries its own share only",
-        "all inputs come from registers, and nothing is secret at power-up",
-        *(text for text, applies in optional.items() if applies),
-    ]

@@ -1,5 +1,6 @@
 """What the host does under each stream protocol."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from random import Random
@@ -7,9 +8,10 @@ from typing import NamedTuple
 
 from msntrup.design import Design
 from msntrup.errors import InputError
+from msntrup.params import HASH_BYTES
 from msntrup.verify.compose.options import Options
 
-_HASH_BYTES = 32
+_SAMPLED_WIPES = "zeroize and reset in other cycles behave like those that were run"
 _DIGEST_BYTES = 64
 _LONGEST_SEEDED_STALL = 64
 
@@ -47,7 +49,7 @@ class Session:
     setup: Script
     operations: list[Script]
     claim: str
-    limits: str
+    assumed: tuple[str, ...] = (_SAMPLED_WIPES,)
 
 
 def _inward(name: str) -> Stream:
@@ -62,15 +64,14 @@ def kem_session(design: Design, _: Options) -> Session:
     if (params := design.params) is None:
         raise InputError(f"{design.name} has no parameter set")
     sk, pk, ct, ss = _inward("sk"), _inward("pk"), _inward("ct"), _outward("ss")
-    key = [Beat(sk)] * (3 * params.small_bytes) + [Beat(pk)] * (params.rq_bytes + _HASH_BYTES)
-    exchange = [Beat(ct)] * (params.rounded_bytes + _HASH_BYTES) + [Beat(ss)] * _HASH_BYTES
+    key = [Beat(sk)] * (3 * params.small_bytes) + [Beat(pk)] * (params.rq_bytes + HASH_BYTES)
+    exchange = [Beat(ct)] * params.ciphertext_bytes + [Beat(ss)] * HASH_BYTES
     return Session(
         (sk, pk, ct, ss),
         Script("key load", key),
         [Script("decapsulation", exchange)],
         claim="key load and any number of decapsulations, for every key and ciphertext, with any "
         "stall before any byte (each wait state is a fixed point)",
-        limits="",
     )
 
 
@@ -78,27 +79,22 @@ def hash_session(design: Design, options: Options) -> Session:
     message, digest = _inward("msg"), _outward("digest")
     rng = Random(options.seed)
 
-    def script(length: int, pace: str) -> Script:
-        def stall() -> Stall | int:
-            paces = {
-                "no": 0,
-                "long": Stall.UNTIL_STILL,
-                "seeded": rng.randrange(_LONGEST_SEEDED_STALL),
-            }
-            return paces[pace]  # type: ignore[return-value]
-
+    def script(length: int, pace: str, stall: Callable[[], Stall | int]) -> Script:
         beats = [Beat(message, stall(), int(index == length)) for index in range(length + 1)]
         beats += [Beat(digest)] * design.constants.get("DigestBytes", _DIGEST_BYTES)
         return Script(f"a message of {length} bytes with {pace} stalls", beats)
 
-    scripts = [script(length, pace) for length in options.lengths for pace in ("no", "long")]
+    scripts = [script(max(options.lengths), "seeded", lambda: rng.randrange(_LONGEST_SEEDED_STALL))]
+    for length in options.lengths:
+        scripts.append(script(length, "no", lambda: 0))
+        scripts.append(script(length, "long", lambda: Stall.UNTIL_STILL))
     return Session(
         (message, digest),
         Script("start", []),
-        [script(max(options.lengths), "seeded"), *scripts],
+        scripts,
         claim=f"any sequence of messages of {', '.join(map(str, options.lengths))} bytes, without "
         "stalls or with stalls up to a fixed point, and one with seeded stalls",
-        limits="other message lengths and arrival times behave like those that were run",
+        assumed=(_SAMPLED_WIPES, "so do other message lengths and arrival times"),
     )
 
 

@@ -71,9 +71,17 @@ class Simulation:
 
     def require_no_secret(self, when: str) -> None:
         self.check_runs()
+        if left := self.stored_secrets():
+            raise self.explainer.leftover(self.machine, left, when)
+
+    def stored_secrets(self) -> list[int]:
         stored = self.model.stored
-        if (left := stored[np.flatnonzero(self.machine.values[stored] >= SECRET)]).size:
-            raise self.explainer.leftover(self.machine, left.tolist(), when)
+        return list(stored[self.machine.values[stored] >= SECRET].tolist())
+
+    def exercised_gadgets(self) -> int:
+        """How many gadgets have worked on shares since power-up."""
+        flags = [execution.sensitive for execution in self.model.executions]
+        return int(np.count_nonzero(self.machine.changed_at[flags]))
 
     def _record(self, redo: Callable[[Machine, int], object]) -> None:
         self._journal.append(_Action(self.machine.cycle, redo))

@@ -31,7 +31,8 @@ class StreamProof:
         self.cycles: dict[str, int] = {}
         self.interrupted_cycles = 0
 
-    def run(self, simulation: Simulation) -> None:
+    def run(self, simulation: Simulation) -> Simulation:
+        """Returns the design at rest after its first operation."""
         wiped = self._power_up(simulation)
         self._after_wipes = State(wiped.simulation).kinds
         setup, operations = self._session.setup, self._session.operations
@@ -53,6 +54,7 @@ class StreamProof:
             with scenario("a wipe in mid-operation"):
                 wiped.simulation.drive(wiped.simulation.model.stored, self._after_wipes)
                 self._close([self._play(wiped, setup)])
+        return firsts[0].simulation
 
     def _power_up(self, simulation: Simulation) -> Host:
         with scenario("power-up and reset"):

@@ -1,6 +1,7 @@
 """Who drives each net of a circuit, in plain Python containers for walking it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -74,7 +75,21 @@ def apply_table(table: int, operands: list[int], ones: int) -> int:
     return apply_table(low, rest, ones) & ~last | apply_table(high, rest, ones) & last
 
 
-def truth_columns(count: int) -> tuple[int, list[int]]:
-    """For `apply_table`: all ones, and `count` columns that hold every combination of values."""
+@cache
+def truth_columns(count: int) -> tuple[int, tuple[int, ...]]:
+    """All ones, and the inputs' columns of a truth table: bit k of column j is bit j of k."""
     ones = (1 << (1 << count)) - 1
-    return ones, [ones // ((1 << (1 << position)) + 1) for position in range(count)]
+    widths = (1 << position for position in range(count))
+    return ones, tuple(ones // ((1 << width) + 1) << width for width in widths)
+
+
+def evaluate(gates: Mapping[int, Gate], net: int, known: dict[int, int], ones: int) -> int:
+    """The net's column, from the `known` ones of nets that determine it. Adds to `known`."""
+    stack = [net]
+    while net not in known:
+        table, inputs = gates[stack[-1]]
+        if missing := [operand for operand in inputs if operand not in known]:
+            stack.append(missing[0])
+        else:
+            known[stack.pop()] = apply_table(table, [known[operand] for operand in inputs], ones)
+    return known[net]
