@@ -21,13 +21,10 @@ from msntrup.tvla.stats.findings import (
 )
 from msntrup.tvla.stats.kernel import Floats
 from msntrup.tvla.stats.moments import Moments
+from msntrup.tvla.stats.thresholds import MIN_GROUP, MIN_UNEQUAL_GROUP
 from msntrup.tvla.wording import counted, listed
 
 Verdict = Literal["leak", "no leak", "inconclusive"]
-
-MIN_GROUP = 30
-# Above order 1, a group is too small if it is below this size and under half of the other.
-MIN_UNEQUAL_GROUP = 1000
 
 _STATUS = {"leak": Status.FOUND, "no leak": Status.OK, "inconclusive": Status.INCONCLUSIVE}
 
@@ -96,7 +93,12 @@ def assess(
     if bivariate:
         findings.append(("in the bivariate test", bivariate.finding))
     constant = _constant_samples(main)
-    all_doubts = [*doubts, *_size_doubts(main.sizes, judged > 1 or bivariate is not None)]
+    recorded = dict.fromkeys(map(str, state.records.get("doubts", [])))
+    all_doubts = [
+        *doubts,
+        *recorded,
+        *_size_doubts(main.sizes, judged > 1 or bivariate is not None),
+    ]
     if min(main.sizes) >= 2:
         all_doubts += _test_doubts(findings, state)
     leaks = any(finding.leaking_samples for _, finding in findings)
@@ -149,7 +151,7 @@ def _size_doubts(sizes: tuple[int, int], above_first_order: bool) -> Iterator[st
             yield f"group {group} is empty"
         elif size < MIN_GROUP:
             yield f"group {group} has only {counted(size, 'trace')}; a pass needs {MIN_GROUP}"
-    if above_first_order and MIN_GROUP <= min(sizes) < min(MIN_UNEQUAL_GROUP, max(sizes) / 2):
+    if above_first_order and min(sizes) >= MIN_GROUP and thresholds.small_and_unequal(sizes):
         yield (
             f"groups of {sizes[0]:,} and {sizes[1]:,} are too small and unequal for a test above "
             f"order 1; balance them, or record {MIN_UNEQUAL_GROUP:,} traces of each"

@@ -1,6 +1,7 @@
 """Each format, written by another program where there is one, reads back exactly."""
 
 import pickle
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -81,6 +82,28 @@ def test_matlab_5(compress, tmp_path):
     assert check(tmp_path / "a.mat").fields["group"].rows == 12
 
 
+def test_files_that_matlab_wrote_pass_the_element_check():
+    folder = Path(scipy.io.matlab.__file__).parent / "tests/data"
+    files = [path for path in folder.glob("test*_[67].*.mat") if "hdf5" not in path.name]
+    if not files:
+        pytest.skip("SciPy was installed without its test data")
+    for path in files:
+        try:
+            opened = open_traces(path)
+        except InputError as error:
+            assert "cannot be read" not in str(error)
+        else:
+            if "testmatrix" in path.name:
+                assert np.array_equal(opened.traces.read(), scipy.io.loadmat(path)["testmatrix"])
+
+
+def test_a_vector_is_one_trace_and_a_column_is_many(tmp_path):
+    np.save(tmp_path / "vector.npy", CODES[0])
+    np.save(tmp_path / "column.npy", CODES[:, :1])
+    check(tmp_path / "vector.npy", CODES[:1])
+    assert open_traces(tmp_path / "column.npy").traces.read().shape == (12, 1)
+
+
 def test_matlab_7_3(tmp_path):
     with h5py.File(tmp_path / "a.mat", "w", userblock_size=512) as file:
         file["power"] = CODES.T
@@ -118,6 +141,8 @@ def test_oscilloscope_files(order, writers, tmp_path):
         ("Zeit;CH1;CH2\r\ns;V;V\r\n", "{t};{a};{b};\r\n", "utf-8-sig"),
         ('"t (µs)"\t"CH1"\t"CH2"\n', '"{t}"\t"{a}"\t"{b}"\n\n', "utf-16"),
         ("t CH1 CH2\n", "  {t}  {a} {b}\n", "cp1252"),
+        ("CH1,CH2,Time\n", "{a},{b},{t}\n", "ascii"),
+        ("CH1,CH2\n", "{a},{b}\n", "ascii"),
         ("", "Note,1,,{t},{a},{b}\n", "ascii"),
     ],
 )
@@ -188,8 +213,10 @@ def test_labels_as_people_write_them(text, tmp_path):
         ("0\n1\n2\n", "line 3 has the label '2'"),
         ("0\nx\n1\n", "line 2 has the label 'x'"),
         ("0,1\n1,0\n1,1\n", "2 columns"),
-        ("0,1\n1,0\n2,1\n4,0\n", "out of order"),
+        ("0,1\n1,0\n2,1\n1,0\n", "out of order"),
+        ("file,label\nt1.trc,0\nt10.trc,1\nt2.trc,1\n", "line 4 is out of order"),
         ("label\n", "no labels"),
+        ("0\n#REF!\n1\n", "line 2 has the label '#REF!'"),
     ],
 )
 def test_unclear_labels_are_refused(text, cause, tmp_path):

@@ -76,7 +76,9 @@ def read_all(kind, path):
     return opened.blank_tail(), [table.read() for table in (opened.traces, *opened.fields.values())]
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings(
+    "error::RuntimeWarning", "ignore::DeprecationWarning", "ignore::UserWarning"
+)
 @pytest.mark.parametrize("rounds", [250, pytest.param(5000, marks=pytest.mark.signoff)])
 @pytest.mark.parametrize("kind", KINDS)
 def test_damaged_files(kind, rounds, sample):

@@ -1,7 +1,7 @@
 """Where shards run: on this machine's threads, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -28,7 +28,7 @@ def local_pool(work: Work, workers: int) -> Iterator[Pool]:
     """Threads. The hot loops are native and free the interpreter lock."""
     threads = ThreadPoolExecutor(workers)
     try:
-        yield Pool(partial(threads.submit, work), lambda: workers + (workers > 1))
+        yield Pool(lambda shard: threads.submit(work, shard), lambda: workers + (workers > 1))
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 
@@ -59,6 +59,8 @@ def cluster_pool(work: Work, address: str, workers: int | None) -> Iterator[Pool
             )
         except distributed.KilledWorker as error:
             raise ToolError(f"one shard keeps killing the workers at {address}") from error
+        except CancelledError as error:
+            raise ToolError(f"the Dask scheduler at {address} was lost") from error
 
 
 class _Opaque:

@@ -19,6 +19,7 @@ class State:
     """Accumulators over one set of traces. The first channel is the main one.
 
     On a merge, `settings` must be equal, `tallies` add up and `records` are concatenated.
+    Any text in `records["doubts"]` forbids a pass, wherever the state is assessed.
     `history` has rows of a trace count, then the largest |t| at each order.
     """
 

@@ -55,9 +55,11 @@ def read_state(path: Path) -> State:
         raise InputError(f"{path}: not a TVLA state file")
     try:
         with zipfile.ZipFile(path) as archive:
-            if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.infolist()):
-                raise ValueError("a member is compressed")
-            state = _empty_state(json.loads(archive.read(_HEADER)), path.stat().st_size)
+            size = path.stat().st_size
+            for entry in archive.infolist():
+                if entry.compress_type != zipfile.ZIP_STORED or entry.compress_size > size:
+                    raise ValueError(f"{entry.filename} is compressed, or larger than the file")
+            state = _empty_state(json.loads(archive.read(_HEADER)), size)
             for name, array in _arrays(state).items():
                 _fill(array, archive, name)
     except InputError as error:

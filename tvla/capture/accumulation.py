@@ -45,6 +45,7 @@ class _Work:
     max_order: int
     bivariate: range | None
     threads: int = 1
+    doubts: Sequence[str] = ()
 
     def empty_state(self) -> State:
         pairs = PairMoments(self.bivariate) if self.bivariate else None
@@ -64,7 +65,8 @@ class _Work:
                 if state.pairs:
                     state.pairs.add(block, labels)
             seals.append([*span, source.seal(rows)])
-        state.tallies, state.records = dict(log.tallies), {**log.records, "seals": seals}
+        state.tallies = dict(log.tallies)
+        state.records = {**log.records, "seals": seals, "doubts": list(self.doubts)}
         return state
 
     def check_seals(self, state: State) -> None:
@@ -78,9 +80,11 @@ class _Work:
                 )
 
 
-def accumulate(sources: Sequence[Source], settings: Settings, execution: Execution) -> State:
+def accumulate(
+    sources: Sequence[Source], settings: Settings, execution: Execution, doubts: Sequence[str]
+) -> State:
     """The state of these traces, added to the checkpoint's if there is one."""
-    work = _make_work(sources, settings)
+    work = replace(_make_work(sources, settings), doubts=doubts)
     window = work.preparation.window
     recorded = _recorded(settings, work)
     shards = plan_shards(sources, len(window))

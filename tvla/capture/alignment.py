@@ -59,4 +59,4 @@ class Aligner:
 
 def _sliding_sums(values: Floats, length: int) -> Floats:
     sums = np.pad(values.cumsum(axis=1), ((0, 0), (1, 0)))
-    return sums[:, length:] - sums[:, :-length]
+    return np.asarray(sums[:, length:] - sums[:, :-length])

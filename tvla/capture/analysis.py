@@ -51,7 +51,8 @@ def analyze(
     sets = [_opened(each, index) for index, each in enumerate(traces)]
     grouping = group_traces(sets, groups)
     sources, identical = make_sources(sets, grouping, settings.traces or slice(None))
-    state = accumulate(sources, settings, execution or Execution())
+    doubts = ["the two sets hold the same traces"] if identical else []
+    state = accumulate(sources, settings, execution or Execution(), doubts)
 
     remarks = remarks_on(state)
     warnings = {text: each.path for each in reversed(sets) for text in each.warnings}
@@ -60,8 +61,6 @@ def analyze(
         if not isinstance(labels, int) and (spare := each.traces.rows - len(labels)):
             blank = counted(spare, "all-zero trace")
             remarks.notes.append(f"{each.path}: left out {blank} at the end, which had no label")
-    if identical:
-        remarks.doubts.append("the two sets hold the same traces")
     counted_now = sum(len(source.rows) for source in sources)
     if earlier := sum(span.stop - span.start for span in state.ledger.spans) - counted_now:
         remarks.notes.append(f"includes {counted(earlier, 'other trace')} from the saved state")

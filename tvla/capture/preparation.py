@@ -88,7 +88,7 @@ class Preparation:
                 block, labels, numbers = block[~unfit], labels[~unfit], numbers[~unfit]
 
         if block.dtype.kind == "f":
-            leave_out("not finite", ~np.isfinite(block).all(axis=1))
+            leave_out("not finite", ~np.asarray(np.isfinite(block).all(axis=1)))
         if self.aligner and len(block):
             shifts = self.aligner.shifts(block)
             block = self.aligner.apply(block, shifts)

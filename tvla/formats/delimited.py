@@ -48,17 +48,18 @@ def is_number(cell: str) -> bool:
 
 def read_numbers(path: Path) -> Numbers:
     """Read the numbers. Once they have begun, a line that does not fit is an error."""
-    lines = ((n, line) for n, line in text_lines(path) if not line.lstrip().startswith("#"))
+    lines = text_lines(path)
     sniffed = _first_lines(lines)
     separator, columns = _layout(path, [line for _, line in sniffed])
-    header = []
+    header: list[list[str]] = []
     for index, (number, line) in enumerate(sniffed):
         cells = split(line, separator)[columns.start :]
         numeric = sum(map(is_number, cells[: len(columns)]))
         if numeric == len(columns):
             body = chain(sniffed[index:], lines)
             return Numbers(_parse(path, body, separator, columns), header)
-        if numeric > max(2, len(columns) / 2):
+        # Mostly numbers: a damaged row, unless it numbers the columns beside an unnamed index.
+        if numeric > max(2, len(columns) / 2) and cells[:3] != ["", "0", "1"]:
             raise _bad_line(path, number, cells, columns)
         header.append(cells[: len(columns)])
     raise AssertionError("the layout was taken from one of these lines")
@@ -86,7 +87,8 @@ def _layout(path: Path, lines: Sequence[str]) -> tuple[str, range]:
                     shapes[range(first, len(cells))] += 1
         if shapes:
             return separator, shapes.most_common(1)[0][0]
-    raise InputError(f"{path}: not a CSV file of traces: its first lines hold no row of numbers")
+    example = f", but such as {lines[-1][:60]!r}" if lines else ""
+    raise InputError(f"{path}: not a CSV file of traces: no line is a row of numbers{example}")
 
 
 def _parse(path: Path, body: Iterator[tuple[int, str]], separator: str, columns: range) -> Floats:

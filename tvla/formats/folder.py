@@ -8,6 +8,7 @@ import numpy as np
 
 from msntrup.errors import InputError
 from msntrup.tvla.formats.tables import Array, Table
+from msntrup.tvla.formats.text import natural_key
 from msntrup.tvla.formats.trace_set import TraceSet, concatenated
 from msntrup.tvla.wording import counted
 
@@ -75,9 +76,4 @@ def _trace_files(path: Path, suffixes: Collection[str], ignored: Collection[Path
     if others or len(channels) > 1:
         kinds = ", ".join(sorted(by_suffix if others else channels))
         raise InputError(f"{path}: the folder mixes {kinds} files; give each kind its own folder")
-    return sorted(files, key=_natural_key)
-
-
-def _natural_key(file: Path) -> tuple[list[str | int], str]:
-    parts = re.split(r"([0-9]+)", file.name.lower())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], file.name
+    return sorted(files, key=lambda file: (natural_key(file.name), file.name))

@@ -82,4 +82,6 @@ def _tables(path: Path, name: str, dataset: Any) -> dict[str, Table]:
         return {}
     table = _Dataset(path, dataset)
     # MATLAB stores by columns, so HDF5 shows its matrices transposed.
-    return {name: table if matlab_class is None else Transposed(table)}
+    if matlab_class is not None:
+        return {name: Transposed(table).as_vector(table.rows == 1)}
+    return {name: table.as_vector(dataset.ndim == 1)}

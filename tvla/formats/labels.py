@@ -13,13 +13,15 @@ from numpy.typing import NDArray
 from msntrup.errors import InputError
 from msntrup.tvla.formats.delimited import is_number, split
 from msntrup.tvla.formats.npy import npy_table
-from msntrup.tvla.formats.text import MAX_TEXT_BYTES, text_lines
+from msntrup.tvla.formats.text import MAX_TEXT_BYTES, natural_key, text_lines
 from msntrup.tvla.formats.trace_set import read_start
 
 Labels = NDArray[np.uint8]
 
 LABEL_NAMES = ("labels", "label", "groups", "group")
 _WORDS = {"false": 0, "true": 1, "fixed": 0, "random": 1}
+_TRACE_COLUMNS = ("", "trace", "index", "file", "filename", "name")
+_NAME_THE_COLUMN = "put `label` above the one with the labels"
 _Row = tuple[int, list[str]]
 
 
@@ -53,7 +55,9 @@ def _one_digit_a_line(path: Path) -> Labels | None:
     """The common case, read at once: millions of lines take seconds otherwise."""
     text = np.fromfile(path, np.uint8)
     labels = text[::2] - ord("0")
-    return labels if (labels <= 1).all() and (text[1::2] == ord("\n")).all() else None
+    return (
+        labels if labels.size and (labels <= 1).all() and (text[1::2] == ord("\n")).all() else None
+    )
 
 
 @lru_cache(maxsize=64)
@@ -63,39 +67,58 @@ def _value(cell: str) -> float | None:
 
 def _rows(path: Path) -> Iterator[_Row]:
     for number, line in text_lines(path):
-        if line := line.partition("#")[0].strip("[] "):
+        if line := line.partition(" #")[0].strip("[] "):
             separator = next((each for each in ";\t|," if each in line), " ")
             yield number, split(line, separator)
 
 
 def _text_labels(path: Path) -> Iterator[int]:
     rows = _rows(path)
-    titles: list[str] = []
-    column = None
-    for first in rows:
-        cells = first[1]
-        column = _named_column(titles, len(cells))
-        is_title = column is None and len(cells) > 2 and _value(cells[0]) is None
-        if cells and not is_title and _value(cells[-1 if column is None else column]) is not None:
-            break
-        titles = cells
-    else:
-        raise InputError(f"{path}: holds no labels")
+    titles, first = _skip_titles(path, rows)
     start = [first, *islice(rows, 2)]
-    width = len(cells)
+    line, cells = first
+    column = _named_column(titles, len(cells))
     if len(start) == 1 and column is None:
-        digits = width == 1 and re.fullmatch("[01]+", cells[0])
-        yield from (_label(path, first[0], cell) for cell in (cells[0] if digits else cells))
-        return
-    numbered = column is None and width > 1
-    if numbered and not (width == 2 and _is_index([row[0] for _, row in start if row])):
-        raise InputError(f"{path}: has {width} columns; put `label` above the one with the labels")
-    for index, (number, row) in enumerate(chain(start, rows)):
-        if len(row) != width and (column is None or len(row) <= column):
-            raise InputError(f"{path}: line {number} has {len(row)} values, not {width}")
-        if numbered and _value(row[0]) != index + (_value(cells[0]) or 0):
-            raise InputError(f"{path}: line {number}: trace {row[0][:40]} is out of order")
-        yield _label(path, number, row[-1 if column is None else column])
+        digits = len(cells) == 1 and re.fullmatch("[01]+", cells[0])
+        return (_label(path, line, cell) for cell in (cells[0] if digits else cells))
+    body: Iterator[_Row] = chain(start, rows)
+    if column is None and len(cells) > 1:
+        if len(cells) > 2 or not _is_index([row[0] for _, row in start if row]):
+            raise InputError(f"{path}: has {len(cells)} columns; {_NAME_THE_COLUMN}")
+        body = _in_order(path, body)
+    elif column and titles[0].lower() in _TRACE_COLUMNS:
+        body = _in_order(path, body)
+    return _column(path, body, len(cells), column)
+
+
+def _skip_titles(path: Path, rows: Iterator[_Row]) -> tuple[list[str], _Row]:
+    """The last line of titles, and the first line of labels."""
+    titles: list[str] = []
+    for number, cells in rows:
+        column = _named_column(titles, len(cells))
+        telling = (cells[:1] + cells[-1:]) if column is None else [cells[column]]
+        if cells and all(_value(cell) is not None for cell in telling):
+            return titles, (number, cells)
+        titles = cells
+    raise InputError(f"{path}: holds no labels; among several columns, {_NAME_THE_COLUMN}")
+
+
+def _in_order(path: Path, rows: Iterator[_Row]) -> Iterator[_Row]:
+    """Labels apply by position, so a table that was sorted another way would mislabel traces."""
+    previous = None
+    for number, cells in rows:
+        key = natural_key("".join(cells[:1]))
+        if previous is not None and key <= previous:
+            raise InputError(f"{path}: line {number} is out of order; sort the lines by trace")
+        previous = key
+        yield number, cells
+
+
+def _column(path: Path, rows: Iterator[_Row], width: int, column: int | None) -> Iterator[int]:
+    for number, cells in rows:
+        if len(cells) != width and (column is None or len(cells) <= column):
+            raise InputError(f"{path}: line {number} has {len(cells)} values, not {width}")
+        yield _label(path, number, cells[-1 if column is None else column])
 
 
 def _named_column(titles: Sequence[str], width: int) -> int | None:

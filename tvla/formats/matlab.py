@@ -1,5 +1,6 @@
 """MATLAB files. Version 7.3 is HDF5; older ones are read whole by SciPy."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from msntrup.errors import InputError
+from msntrup.tvla.formats.hdf5 import open_hdf5
+from msntrup.tvla.formats.matlab_elements import sound_variables
 from msntrup.tvla.formats.tables import ArrayTable, Table
 from msntrup.tvla.formats.trace_set import (
     NUMERIC_KINDS,
@@ -17,21 +20,27 @@ from msntrup.tvla.formats.trace_set import (
     reading,
 )
 
+_HEADER_BYTES = 128
+_BYTE_ORDERS = {b"IM": "<", b"MI": ">"}
+_MAX_FILE_BYTES = 4 << 30
+
 
 def open_matlab(path: Path, options: ReadOptions) -> TraceSet:
     """Open a .mat file."""
-    start = read_start(path, 128)
-    if start.startswith(b"MATLAB 7.3"):
-        from msntrup.tvla.formats.hdf5 import open_hdf5
-
+    header = read_start(path, _HEADER_BYTES)
+    if header.startswith(b"MATLAB 7.3"):
         return open_hdf5(path, options)
-    if start[126:] not in (b"IM", b"MI"):
+    if not (order := _BYTE_ORDERS.get(header[-2:])):
         raise InputError(f"{path}: not a MATLAB file of version 5 or later")
-    import scipy.io
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise InputError(f"{path}: is over {_MAX_FILE_BYTES >> 30} GiB; save it with -v7.3")
+    import scipy.io  # slow to import
 
+    arrays: dict[str, Table] = {}
     with reading(path, "a MATLAB file"):
-        variables = scipy.io.loadmat(path, appendmat=False)
-    arrays = dict(pair for name, value in variables.items() for pair in _matrices(name, value))
+        for variable in sound_variables(memoryview(path.read_bytes())[_HEADER_BYTES:], order):
+            for name, value in scipy.io.loadmat(io.BytesIO(header + variable)).items():
+                arrays.update(_matrices(name, value))
     return from_arrays(path, "MATLAB 5", arrays, options)
 
 
@@ -42,4 +51,4 @@ def _matrices(name: str, value: Any) -> Iterator[tuple[str, Table]]:
         for member in value.dtype.names:
             yield from _matrices(f"{name}/{member}", value[member].item())
     elif value.dtype.kind in NUMERIC_KINDS and value.ndim == 2:
-        yield name, ArrayTable(value)
+        yield name, ArrayTable(value).as_vector(value.shape[1] == 1)

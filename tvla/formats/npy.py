@@ -39,6 +39,11 @@ class _Layout:
     shape: tuple[int, int]
     fortran_order: bool
     dtype: np.dtype[Any]
+    is_vector: bool
+
+    @property
+    def file_bytes(self) -> int:
+        return self.header_bytes + math.prod(self.shape) * self.dtype.itemsize
 
     def table(self, path: Path, offset: int) -> Table:
         rows, columns = self.shape
@@ -56,10 +61,10 @@ def npy_table(path: Path) -> Table:
 
 def open_npy(path: Path, options: ReadOptions) -> TraceSet:
     """Open a .npy file."""
-    table = npy_table(path)
-    with path.open("rb") as stream:
-        end = _read_layout(path, stream).header_bytes
-    extra = path.stat().st_size - end - table.rows * table.columns * table.dtype.itemsize
+    with path.open("rb") as stream, reading(path, "a .npy file"):
+        layout = _read_layout(path, stream)
+    table = layout.table(path, 0).as_vector(layout.is_vector)
+    extra = path.stat().st_size - layout.file_bytes
     warnings = [f"{extra} bytes after the array were not read"] if extra else []
     return TraceSet(path, "NumPy .npy", oriented(table, options), warnings=warnings)
 
@@ -106,7 +111,7 @@ def _read_layout(path: Path, stream: IO[bytes]) -> _Layout:
     if sum(size != 1 for size in shape[1:]) > 1:
         raise NotNumericError(f"{path}: the array has the shape {shape}, not (traces, samples)")
     matrix = math.prod(shape[:1]), math.prod(shape[1:])
-    return _Layout(stream.tell(), matrix, fortran_order, dtype)
+    return _Layout(stream.tell(), matrix, fortran_order, dtype, len(shape) == 1)
 
 
 class _Member(Table):
@@ -114,8 +119,8 @@ class _Member(Table):
 
     def __init__(self, path: Path, entry: zipfile.ZipInfo, layout: _Layout) -> None:
         super().__init__(*layout.shape, layout.dtype)
-        stated = layout.header_bytes + self.rows * self.columns * self.dtype.itemsize
-        require_size(path, stated, entry.file_size)
+        self.is_vector = layout.is_vector
+        require_size(path, layout.file_bytes, entry.file_size)
         self._path, self._entry, self._layout = path.absolute(), entry, layout
         self._table: Table | None = None
 

@@ -1,5 +1,6 @@
 """CSV: an oscilloscope's export (time, then channels), or a matrix with a trace a line."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,13 @@ from msntrup.tvla.stats.kernel import Floats
 
 _MAX_CHANNELS = 8
 _TIME_NAMES = ("time", "second", "x-axis")
+_AXIS_TITLES = (*_TIME_NAMES, "x", "sequence")
+_CHANNEL_NAME = re.compile(r"(ch|channel|ref|math) ?\d", re.IGNORECASE)
 
 
 def open_csv(path: Path, options: ReadOptions) -> TraceSet:
     """Open a CSV file. An export gives one trace, of the channel that `options` names."""
-    numbers = read_numbers(path)
+    numbers = _with_time_first(read_numbers(path))
     values = numbers.values
     if values.shape[1] > 1 and _starts_with_axis(numbers):
         if values.shape[1] - 1 <= _MAX_CHANNELS and not options.transpose:
@@ -29,9 +32,24 @@ def open_csv(path: Path, options: ReadOptions) -> TraceSet:
     if min(values.shape) > 2 and _counts(values[0]):
         values = values[1:]
         warnings.append("the first line numbers the columns, and was not taken as a trace")
-    table = oriented(ArrayTable(values), options)
+    table = oriented(ArrayTable(values).as_vector(values.shape[1] == 1), options)
     layout = "a trace a line" if isinstance(table, ArrayTable) else "a trace a column"
     return TraceSet(path, "CSV", table, facts={"layout": layout}, warnings=warnings)
+
+
+def _with_time_first(numbers: Numbers) -> Numbers:
+    """Move a time column to the front; give named channels one if they have none."""
+    rows, width = numbers.values.shape
+    for titles in numbers.header[-2:]:
+        if len(titles) != width:
+            continue
+        if all(_CHANNEL_NAME.fullmatch(title) for title in titles):
+            return Numbers(np.column_stack([np.arange(rows), numbers.values]), [["time", *titles]])
+        times = [index for index, title in enumerate(titles) if title.lower() in _AXIS_TITLES]
+        if times and times[0]:
+            order = [times[0], *(index for index in range(width) if index != times[0])]
+            return Numbers(numbers.values[:, order], [[titles[index] for index in order]])
+    return numbers
 
 
 def _counts(values: Floats) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from io import FileIO
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -25,9 +25,15 @@ class Table(ABC):
     """A matrix with a row for each trace. Tables hold no open files, so they can be pickled."""
 
     preferred_rows = 64  # the fewest rows that are worth a read
+    is_vector = False  # one column that is a single trace, not traces of one sample
 
     def __init__(self, rows: int, columns: int, dtype: DTypeLike) -> None:
         self.rows, self.columns, self.dtype = rows, columns, np.dtype(dtype)
+
+    def as_vector(self, is_vector: bool) -> Self:
+        """This table, with `is_vector` set."""
+        self.is_vector = is_vector
+        return self
 
     @abstractmethod
     def fetch(self, rows: range, columns: range) -> Array:

@@ -40,7 +40,7 @@ class TraceSet:
         while stop:
             rows = range(max(0, stop - step), stop)
             if (recorded := np.flatnonzero(table.read(rows).any(axis=1))).size:
-                return table.rows - rows[recorded[-1]] - 1
+                return table.rows - rows[int(recorded[-1])] - 1
             stop, step = rows.start, len(next(table.batches(range(2 * step))))
         return table.rows
 
@@ -65,7 +65,7 @@ def read_start(path: Path, size: int) -> bytes:
 
 def oriented(table: Table, options: ReadOptions) -> Table:
     """A stored matrix with a row for each trace. A vector is one trace."""
-    return Transposed(table) if table.columns == 1 or options.transpose else table
+    return Transposed(table) if table.is_vector != options.transpose else table
 
 
 def from_arrays(

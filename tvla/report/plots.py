@@ -88,7 +88,7 @@ def _threshold_lines(axes: Axes, threshold: float, signs: Sequence[int]) -> None
 def _sample_axis(axes: Axes, axis: Axis, first: int, samples: int, named: bool = True) -> None:
     margin = max(0.5, samples * 0.005)
     axes.set_xlim(first - margin, first + samples - 1 + margin)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=(1, 2, 5, 10), min_n_ticks=1))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     starts = [start for start, _ in axis.marks]
     for start in starts:
@@ -171,7 +171,7 @@ def _means_plot(result: Assessment, axis: Axis) -> Figure:
     for group, color in enumerate((_BLUE, _ORANGE)):
         label = f"group {group} ({result.traces[group]:,} traces)"
         _draw(means, shown[group], result.first_sample, color, label)
-    means.lines[-1].set_alpha(0.7)
+    means.lines[0].set_linewidth(1.8)  # shows around group 1 where the two coincide
     _draw(difference, shown[0] - shown[1], result.first_sample, _GREY)
     difference.axhline(0, color="black", linewidth=0.5)
     means.set_ylabel("mean")
@@ -208,7 +208,13 @@ def _pairs_plot(pairs: PairResult, result: Assessment, axis: Axis) -> Figure:
     high = low + len(edges) * step
     extent = low, high, low, high
     image = axes.imshow(
-        pooled, "Blues", origin="lower", extent=extent, vmin=0, vmax=top, interpolation="nearest"
+        pooled,
+        "Blues",
+        origin="lower",
+        extent=extent,
+        vmin=0,
+        vmax=1.1 * top,
+        interpolation="nearest",
     )
     _threshold_lines(figure.colorbar(image, label="|t|").ax, pairs.threshold, (1,))
     if pairs.finding.at is not None:

@@ -99,7 +99,7 @@ def judge_pairs(pairs: PairMoments, chosen_threshold: float | None) -> PairResul
     upper = np.triu(welch.t_value(first, second), 1)
     above = trusted = np.abs(upper.ravel()) > criterion.threshold
     if criterion.guarded:
-        trusted = above & _guard(first, second, criterion).ravel()
+        trusted = above & _guard(first, second, 2, criterion).ravel()
 
     def half_t(at: int, half: int) -> float:
         return float(welch.t_value(pairs.tested(0, [half]), pairs.tested(1, [half])).flat[at])
@@ -119,18 +119,16 @@ def _screen(
         return sound, sound
     variables = welch.corrected(first, order), welch.corrected(second, order)
     sound &= ~(np.abs(welch.t_value(*variables)) <= criterion.threshold)
-    return sound, _guard(*variables, criterion)
+    return sound, _guard(*variables, order, criterion)
 
 
 def _guard(
-    first: welch.Variable, second: welch.Variable, criterion: Criterion
+    first: welch.Variable, second: welch.Variable, order: int, criterion: Criterion
 ) -> NDArray[np.bool_]:
     sizes = first.count, second.count
     line = thresholds.pooled_threshold(criterion.tests, sizes)
-    sure = np.abs(welch.pooled_t(first, second)) > line
-    if thresholds.separable_by_chance(criterion.tests, sizes):
-        sure &= (first.variance > 0) & (second.variance > 0)
-    return np.asarray(sure)
+    enough = thresholds.can_show_leak(order, criterion.tests, sizes)
+    return (np.abs(welch.pooled_t(first, second)) > line) & enough
 
 
 def _finding(

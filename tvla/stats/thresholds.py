@@ -7,6 +7,9 @@ from scipy import special
 CLASSIC_THRESHOLD = 4.5
 FALSE_ALARM_RATE = 1e-5
 DETECTION_PROBABILITY = 0.9
+MIN_GROUP = 30
+MIN_UNEQUAL_GROUP = 1000
+_MIN_UNEQUAL_GROUP_TO_LEAK = 100
 
 
 def default_threshold(tests: int, sizes: tuple[int, int]) -> float:
@@ -34,9 +37,23 @@ def smallest_effect(threshold: float, sizes: tuple[int, int]) -> float | None:
     return (threshold + margin) * math.sqrt(sum(1 / n for n in sizes))
 
 
-def separable_by_chance(tests: int, sizes: tuple[int, int]) -> bool:
-    """Whether so few traces could fall into two constant groups by luck, at some coarse sample."""
-    return (sum(sizes) - 1) * math.log(2) < math.log(tests / FALSE_ALARM_RATE)
+def can_show_leak(order: int, tests: int, sizes: tuple[int, int]) -> bool:
+    """Whether a large t means anything with groups of these sizes, whatever the distribution.
+
+    A few traces can fall into two tight clusters by luck, and one small group into one.
+    """
+    if order > 1:
+        return min(sizes) >= (_MIN_UNEQUAL_GROUP_TO_LEAK if _unequal(sizes) else MIN_GROUP)
+    return (sum(sizes) - 1) * math.log(2) >= math.log(tests / FALSE_ALARM_RATE)
+
+
+def small_and_unequal(sizes: tuple[int, int]) -> bool:
+    """Whether the groups are unfit to pass a test above order 1."""
+    return min(sizes) < MIN_UNEQUAL_GROUP and _unequal(sizes)
+
+
+def _unequal(sizes: tuple[int, int]) -> bool:
+    return max(sizes) > 2 * min(sizes)
 
 
 def _threshold(tests: int, freedom: float) -> float:

@@ -10,6 +10,7 @@ from msntrup.tvla.stats.kernel import Floats
 
 # Differences below this share of the values are rounding.
 _ROUNDING = 1e-11
+_UNDERFLOW = 1e-280
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,14 @@ class Group:
     def tested(self, order: int) -> Variable:
         """x at order 1, its centred square at order 2, its standardized power above."""
         if order == 1:
-            return Variable(self.count, self.sums[0], self.central(2))
-        moment = self.central if order == 2 else self.standardized
-        return Variable.from_raw(self.count, moment(order), moment(2 * order))
+            variable = Variable(self.count, self.sums[0], self.central(2))
+        else:
+            moment = self.central if order == 2 else self.standardized
+            variable = Variable.from_raw(self.count, moment(order), moment(2 * order))
+        tiny_constant = (self.sums[0] != 0) & (self.sums[0] ** 2 < _UNDERFLOW)
+        underflow = np.where(self.constant, tiny_constant, self.sums[2 * order - 1] < _UNDERFLOW)
+        variable.variance[underflow] = np.nan
+        return variable
 
     @np.errstate(all="ignore")
     def estimator_variance(self, order: int) -> Floats:
