@@ -20,6 +20,12 @@ decaps: setup
 synth: setup
 	$(MSNTRUP) synth $(DESIGN) --target $(TARGET)
 
+verify: setup
+	$(MSNTRUP) verify $(if $(MODULE),,gadgets) $(DESIGN)
+
+verica: setup
+	$(MSNTRUP) verify $(if $(MODULE),,gadgets) $(DESIGN) --engine verica
+
 prove: setup
 	$(MSNTRUP) prove $(DESIGN) --target $(TARGET)
 

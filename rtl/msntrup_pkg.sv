@@ -22,8 +22,10 @@ package msntrup_pkg;
   };
 
   // Every q lies between 2^12 and 2^13.
+  /* verilator lint_off UNUSEDPARAM */
   localparam int CoeffBits = 13;
   localparam int HashBytes = 32;
+  /* verilator lint_on UNUSEDPARAM */
 
   // What a core is doing. Public: it depends on no data.
   typedef enum logic [3:0] {

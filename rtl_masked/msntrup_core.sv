@@ -286,7 +286,8 @@ module msntrup_core
   // ---- One tally checks the weight of r, and later that nothing differs from the ciphertext.
 
   logic counting;
-  assign counting = step inside {StepMultiplyGinv, StepWeigh, StepCompare, StepCompareHash, StepJudge};
+  assign counting =
+      step inside {StepMultiplyGinv, StepWeigh, StepCompare, StepCompareHash, StepJudge};
 
   msntrup_tally #(.Order(Order), .Bits(tally_bits(P))) u_tally (
       .clk_i,

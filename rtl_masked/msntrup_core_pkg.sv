@@ -117,8 +117,8 @@ package msntrup_core_pkg;
     return max(rows, lanes) + 64;
   endfunction
 
-  // The deepest RAM holds c and h, and the public pipelines empty after it. The gadgets drain twice:
-  // of shares, and then of random bits.
+  // The deepest RAM holds c and h, and the public pipelines empty after it. The gadgets drain
+  // twice: of shares, and then of random bits.
   function automatic int core_wipe_cycles(int p, int rows, int lanes, int hash_width);
     int rams = max(max(2 * p, secret_ram_bytes(p)) + 1, msntrup_decode_pkg::store_wipe_cycles(p));
     int hash = msntrup_sha512_engine_pkg::wipe_cycles(hash_width);

@@ -56,13 +56,16 @@ module msntrup_byte_unit
   typedef logic [Order:0][7:0] byte_t;
 
   access_t refresh_read, key_read, compare_read, select_read, hash_read, read;
-  access_t refresh_write, encode_write, select_write, hash_write, write;
+  access_t key_write, refresh_write, encode_write, select_write, hash_write, write;
   access_t compare_public_read, hash_public_read;
-  byte_t rdata, refresh_data, encode_data, select_data, hash_data;
+  byte_t rdata, key_data, refresh_data, encode_data, select_data, hash_data;
   logic refreshed, encoded, compared, selected, hashed;
 
+  assign key_write = access(sk_write_i, 0, count_i);
+  assign key_data = sk_write_i ? sk_data_i : '0;
+
   assign read = refresh_read | key_read | compare_read | select_read | hash_read;
-  assign write = access(sk_write_i, 0, count_i) | refresh_write | encode_write | select_write | hash_write;
+  assign write = key_write | refresh_write | encode_write | select_write | hash_write;
   assign public_read_o = compare_public_read | hash_public_read;
 
   logic unused_addr;
@@ -73,7 +76,7 @@ module msntrup_byte_unit
       .wipe_i,
       .we_i   (write.enable),
       .waddr_i(write.addr[index_bits(Depth)-1:0]),
-      .wdata_i((sk_write_i ? sk_data_i : '0) | refresh_data | encode_data | select_data | hash_data),
+      .wdata_i(key_data | refresh_data | encode_data | select_data | hash_data),
       .re_i   (read.enable),
       .raddr_i(read.addr[index_bits(Depth)-1:0]),
       .rdata_o(rdata)

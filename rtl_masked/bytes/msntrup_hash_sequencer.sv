@@ -96,7 +96,8 @@ module msntrup_hash_sequencer
   end
 
   logic ends_part, ends_digest;
-  assign ends_part = offset_q + 1'b1 == (secret_left ? message_q.secret_bytes : message_q.public_bytes);
+  assign ends_part =
+      offset_q + 1'b1 == (secret_left ? message_q.secret_bytes : message_q.public_bytes);
   assign ends_digest = offset_q == count_t'(HashBytes - 1);
   assign storing = digest_valid_i && digest_ready_o;
 
@@ -125,9 +126,12 @@ module msntrup_hash_sequencer
   assign done_o = is_session ? digest_valid_i : storing && ends_digest;
 
   for (genvar s = 0; s <= Order; s++) begin : gen_share
+    logic [7:0] prefix;
+    assign prefix = 8'(s == 0 ? message_q.prefix : '0) | 8'(is_session && accept_i[s]);
+
     always_comb begin
       unique case (offer_q)
-        OfferPrefix: msg_data_o[s] = 8'(s == 0 ? message_q.prefix : '0) | 8'(is_session && accept_i[s]);
+        OfferPrefix: msg_data_o[s] = prefix;
         OfferSecret: msg_data_o[s] = rdata_i[s];
         OfferPublic: msg_data_o[s] = s == 0 ? public_rdata_i : '0;
         default: msg_data_o[s] = '0;

@@ -33,11 +33,17 @@ module msntrup_key_refresh
   logic [RandomBits-1:0] rnd_q;
   logic [Order:0][7:0] byte_q;
 
-  assign reading = active_i && count_i >= count_t'(FirstRead) && count_i < count_t'(FirstRead + Bytes);
+  assign reading =
+      active_i && count_i >= count_t'(FirstRead) && count_i < count_t'(FirstRead + Bytes);
   always_ff @(posedge clk_i) reading_q <= reading;
   msntrup_delay #(.Cycles(Latency - 1)) u_writing (.clk_i, .d_i(reading_q), .q_o(writing));
 
-  msntrup_gated_flop #(.Width(RandomBits)) u_rnd (.clk_i, .pass_i(reading), .d_i(rnd_i), .q_o(rnd_q));
+  msntrup_gated_flop #(.Width(RandomBits)) u_rnd (
+      .clk_i,
+      .pass_i(reading),
+      .d_i   (rnd_i),
+      .q_o   (rnd_q)
+  );
 
   msntrup_gated_flop #(.Width($bits(byte_q))) u_entry (
       .clk_i,

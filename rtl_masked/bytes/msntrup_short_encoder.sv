@@ -43,7 +43,10 @@ module msntrup_short_encoder
 
   msntrup_delay #(.Width(2), .Cycles(Latency)) u_windows (
       .clk_i,
-      .d_i({active_i && count_i < count_t'(Trits), active_i && count_i < count_t'(Codes) && &count_i[1:0]}),
+      .d_i({
+        active_i && count_i < count_t'(Trits),
+        active_i && count_i < count_t'(Codes) && count_i[1:0] == 2'd3
+      }),
       .q_o({trit_valid_o, byte_done})
   );
 

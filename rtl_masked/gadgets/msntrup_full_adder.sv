@@ -1,8 +1,8 @@
 // Width full adders, one masked AND each.
 //
 // Function:  x + y + z = sum + 2 * carry, bit by bit.
-// Latency:   x, y and rnd in cycle 0; z and sum in cycle 1; carry in cycle 2. So one adder's sum and
-//            carry fit the x and z of another that runs one cycle later. It never stalls.
+// Latency:   x, y and rnd in cycle 0; z and sum in cycle 1; carry in cycle 2. So one adder's sum
+//            and carry fit the x and z of another that runs one cycle later. It never stalls.
 // Random:    Width * d(d+1)/2 fresh bits a cycle.
 // Security:  PINI with glitches; feedback needs a bubble between executions.
 module msntrup_full_adder

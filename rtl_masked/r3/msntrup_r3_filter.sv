@@ -1,8 +1,8 @@
 // The lanes of the R/3 product: a transposed FIR filter with secret taps and a secret input.
 //
-// Function:  sum + carry = the sum over r of tap r times the term r cycles later, modulo 3. Trits are
-//            two-bit numbers, in which 3 is another zero. Lane r takes tap_i r cycles after load_i;
-//            clear_i makes all lanes take it at once.
+// Function:  sum + carry = the sum over r of tap r times the term r cycles later, modulo 3. Trits
+//            are two-bit numbers, in which 3 is another zero. Lane r takes tap_i r cycles after
+//            load_i; clear_i makes all lanes take it at once.
 // Latency:   a term and lane 0's load in cycle 0, sum in cycle Lanes + 2, carry one cycle later.
 // Random:    3 * Lanes * d(d+1)/2 fresh bits a cycle.
 // Security:  PINI with glitches, by composition. The term reaches all lanes at once, so no bubble

@@ -1,7 +1,7 @@
 // Stores e, and streams its Toeplitz terms; see msntrup_toeplitz_index.
 //
-// Function:  e arrives for the indices 0, P-1, ..., 1: due_i moves on, and write_i stores. Trits are
-//            two-bit numbers, in which 3 is another zero.
+// Function:  e arrives for the indices 0, P-1, ..., 1: due_i moves on, and write_i stores. Trits
+//            are two-bit numbers, in which 3 is another zero.
 // Latency:   a term follows step_i by 6 cycles. A gap in step_i restarts the stream.
 // Random:    2 * d(d+1)/2 fresh bits a cycle, while streaming.
 // Security:  PINI with glitches, by composition. It holds bubbles except after a step.

@@ -1,4 +1,4 @@
-// The product in R/q of a secret small polynomial and c or h, left unreduced for msntrup_rq_reducer.
+// The product in R/q of a secret small polynomial and c or h, unreduced; see msntrup_rq_reducer.
 //
 // Function:  multiply_i computes sums congruent to 4^steps times f*c + (q-1)/2, or, with is_h_i,
 //            times r*h - c - 2. replay_i then shows them Replays times, for the indices 0, P-1,
