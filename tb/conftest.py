@@ -1,5 +1,7 @@
 """Building a design with Verilator and running cocotb tests on it."""
 
+from pathlib import Path
+
 import cocotb_tools.config
 import pytest
 from cocotb_tools.check_results import get_results
@@ -12,11 +14,14 @@ from msntrup.design.sources import with_library
 # Registers and RAMs power up random. Python sets the pace, so the C++ is not optimised.
 BUILD_ARGS = ["--x-initial", "unique", "--x-assign", "unique", "--output-split", "0"]
 MAKE_FLAGS = "OPT_FAST=-O0 OPT_GLOBAL=-O0"
+# Showing every signal to Python makes a large design's build many times slower.
+PORTS_ONLY_ARGS = ["--no-public-flat-rw", "--output-split-cfuncs", "200", "-Wno-lint"]
 RUN_ARGS = ["+verilator+rand+reset+2", "+verilator+seed+1"]
 
 
-def build(files, top, parameters):
-    settings = {"hdl_toplevel": top, "parameters": parameters, "build_args": BUILD_ARGS}
+def build(files, top, parameters, ports_only=False):
+    arguments = BUILD_ARGS + PORTS_ONLY_ARGS if ports_only else BUILD_ARGS
+    settings = {"hdl_toplevel": top, "parameters": parameters, "build_args": arguments}
     # The program links to cocotb's library by its path.
     toolchain = [tools.require(tools.VERILATOR).banner, str(cocotb_tools.config.libs_dir)]
     return cached_build(
@@ -28,14 +33,16 @@ def build(files, top, parameters):
 
 @pytest.fixture
 def run_bench(request, tmp_path, monkeypatch):
-    """Run the cocotb tests of `module`, a file beside the calling test, on the design `top`.
+    """Run the cocotb tests of `module`, beside this file or the test, on the design `top`.
 
     `sources` are the bench's own HDL files; ours are found by name. `only` is a regular expression
-    that picks tests, and `env` reaches them through os.environ.
+    that picks tests, and `env` reaches them through os.environ. With `ports_only`, the tests see
+    only signals that are marked public.
     """
     monkeypatch.setenv("PATH", tools.environment()["PATH"])
     monkeypatch.setenv("MAKEFLAGS", MAKE_FLAGS)
     monkeypatch.setattr("cocotb_tools.runner.MAX_PARALLEL_BUILD_JOBS", 1)
+    monkeypatch.syspath_prepend(Path(__file__).parent)
     monkeypatch.syspath_prepend(request.path.parent)
 
     # Verilator's run-time library takes longer to compile than most designs, so all share one.
@@ -44,9 +51,9 @@ def run_bench(request, tmp_path, monkeypatch):
     monkeypatch.setenv("LOADLIBES", " ".join(map(str, runtime)))
     monkeypatch.setenv("MAKEFLAGS", f"{MAKE_FLAGS} VM_GLOBAL_FAST=")
 
-    def run(top, module, sources=(), parameters=None, only=None, env=None):
+    def run(top, module, sources=(), parameters=None, only=None, env=None, ports_only=False):
         files = with_library([request.path.parent / name for name in sources], top)
-        folder = build(files, top, parameters or {})
+        folder = build(files, top, parameters or {}, ports_only)
         results = get_runner("verilator").test(
             test_module=module,
             hdl_toplevel=top,

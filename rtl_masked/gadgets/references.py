@@ -25,7 +25,7 @@ def full_adder(x_i: Values, y_i: Values, z_i: Values) -> tuple[Values, Values]:
 
 def add(a_i: Values, b_i: Values, parameters: Mapping[str, int]) -> Values:
     needs_65_bits = parameters["Width"] == 64 and parameters["CarryOut"]
-    return (a_i.astype(object) if needs_65_bits else a_i) + b_i
+    return np.asarray((a_i.astype(object) if needs_65_bits else a_i) + b_i)
 
 
 def csubq(x_i: Values, parameters: Mapping[str, int]) -> Values:
@@ -45,7 +45,7 @@ def mux2(select_i: Values, a_i: Values, b_i: Values) -> Values:
 
 
 def mux3(select_i: Values, a_i: Values, parameters: Mapping[str, int]) -> Values:
-    return _signed(select_i) * a_i.astype(np.int64) % parameters["Q"]
+    return np.asarray(_signed(select_i) * a_i.astype(np.int64) % parameters["Q"])
 
 
 def sha_ch(e_i: Values, f_i: Values, g_i: Values) -> Values:
@@ -61,4 +61,4 @@ def _signed(two_bits: Values) -> Values:
 
 
 def _centred_mod3(values: Values) -> Values:
-    return (values + 1) % 3 - 1
+    return np.asarray((values + 1) % 3 - 1)

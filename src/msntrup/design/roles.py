@@ -16,8 +16,9 @@ from msntrup.errors import InputError
 MAX_CYCLE = 100_000
 
 _NUMBER = int | str
-_DATA_KEYS = {"cycle": _NUMBER, "min": _NUMBER, "max": _NUMBER, "exclude": list}
-_KEYS_BY_ROLE: dict[str, Mapping[str, type | UnionType]] = {
+_Keys = Mapping[str, type | UnionType]
+_DATA_KEYS: _Keys = {"cycle": _NUMBER, "min": _NUMBER, "max": _NUMBER, "exclude": list}
+_KEYS_BY_ROLE: dict[str, _Keys] = {
     "clock": {},
     "reset": {"active": str},
     "control": {"cycle": _NUMBER, "value": _NUMBER},

@@ -23,7 +23,8 @@ def encode_small(poly: Poly) -> bytes:
 
 def decode_small(params: ParamSet, data: bytes) -> Poly:
     """The unused code 3 gives the coefficient 2."""
-    codes = np.frombuffer(data, dtype=np.uint8).astype(np.int64)[:, None] >> _CODE_SHIFTS & 3
+    numbers = np.frombuffer(data, dtype=np.uint8).astype(np.int64)
+    codes: Poly = numbers[:, None] >> _CODE_SHIFTS & 3
     return codes.reshape(-1)[: params.p] - 1
 
 

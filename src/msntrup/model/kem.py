@@ -114,7 +114,8 @@ def random_short(params: ParamSet, random: RandomBytes, weight: int | None = Non
     """Exactly w, or `weight`, coefficients are 1 or -1. Sorting random words shuffles them."""
     words = _random_words(params, random)
     non_zero = np.arange(params.p) < (params.w if weight is None else weight)
-    return (np.sort(np.where(non_zero, words & ~1, words & ~3 | 1)) & 3) - 1
+    codes: Poly = np.sort(np.where(non_zero, words & ~1, words & ~3 | 1)) & 3
+    return codes - 1
 
 
 def _random_words(params: ParamSet, random: RandomBytes) -> Poly:
