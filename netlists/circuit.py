@@ -102,7 +102,7 @@ class Instance:
     parent: int  # UNKNOWN for the top
     kept: bool = True
     definition: str = ""  # the netlist's module: equal exactly when the bodies are one
-    parameters: Mapping[str, int] = field(default_factory=dict)  # those that the netlist records
+    parameters: Mapping[str, int] = field(default_factory=dict)  # of the top, in our own netlists
     inputs: Mapping[str, Nets] = field(default_factory=dict)
     outputs: Mapping[str, Nets] = field(default_factory=dict)
 

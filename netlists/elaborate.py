@@ -51,8 +51,11 @@ def elaborate(design: Design, keep_cells: bool = False) -> Path:
         save_modules(modules, folder / ELABORATED)
         (folder / "raw.json").unlink()
 
-    key = [tools.require(tools.YOSYS).banner, Path(__file__), str(keep_cells), *design.cache_inputs]
-    return cached_build("elaborate", key, build) / ELABORATED
+    texts = (tools.require(tools.YOSYS).banner, str(keep_cells))
+    return (
+        cached_build("elaborate", [*texts, Path(__file__), *design.cache_inputs], build)
+        / ELABORATED
+    )
 
 
 def _read_command(design: Design) -> tuple[str, dict[str, Path]]:

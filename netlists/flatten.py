@@ -10,7 +10,7 @@ from msntrup.netlists.builder import CircuitBuilder, Pins, as_nets
 from msntrup.netlists.cells.catalog import Catalog
 from msntrup.netlists.cells.site import CellModel, Site, UnsupportedCellError
 from msntrup.netlists.circuit import ONE, ZERO, Circuit, Instance, Nets
-from msntrup.netlists.yosys import SCOPE_CELL, Bit, Json, is_box, rtl_name
+from msntrup.netlists.yosys import SCOPE_CELL, Bit, Json, is_box, recorded_parameters, rtl_name
 
 MAX_NETS = 20_000_000
 MAX_DEPTH = 100
@@ -46,7 +46,8 @@ class _Flattener:
         self._catalog = catalog
         self._models: dict[tuple[str, bool], CellModel | None] = {}
         self.builder = builder = CircuitBuilder(rtl_name(top, modules[top]))
-        builder.instances[0] = replace(builder.instances[0], definition=top)
+        parameters = recorded_parameters(modules[top])
+        builder.instances[0] = replace(builder.instances[0], definition=top, parameters=parameters)
         ports = modules[top].get("ports", {})
         outside = {name: tuple(builder.new_nets(len(port["bits"]))) for name, port in ports.items()}
         self._expand(0, outside, depth=0)
@@ -76,6 +77,8 @@ class _Flattener:
             child = self._modules.get(kind)
             if child is None or is_box(child) or self._catalog.is_macro(kind):
                 self._add_cell(local_name, cell, pins, owner)
+            elif cell.get("parameters"):
+                raise InputError(f"{prefix}{name} sets parameters; run Yosys's `hierarchy` first")
             else:
                 builder.instances.append(
                     Instance(prefix + name, rtl_name(kind, child), owner, definition=kind)

@@ -98,15 +98,15 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text
         self._matches = _TOKEN.finditer(text)
-        self.token = ""
-        self._advance()
+        self._match = next(self._matches)
+        self.token: str = self._match[1]
 
     def line(self) -> int:
         return self._text.count("\n", 0, self._match.start(1)) + 1
 
     def _advance(self) -> str:
         taken = self.token
-        self._match: re.Match[str] = next(self._matches, None) or self._match
+        self._match = next(self._matches, self._match)
         self.token = self._match[1]
         return taken.strip('"').replace("\\\n", "")
 

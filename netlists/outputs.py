@@ -58,7 +58,7 @@ def constraints(design: Design, netlist: Path, megahertz: float) -> str:
     clocked = any(port.role == "clock" for port in design.ports)
     source = f" [get_ports {ports('input', is_clock=True)}]" if clocked else ""
     lines = [
-        "# A starting point. Times are in ns; each port leaves a fifth of the period to the outside.",
+        "# A starting point. Times are in ns; each port leaves a fifth of the period outside.",
         f"create_clock -name clk -period {period:.3f}{source}",
         *(
             f"set_{direction}_delay -clock clk {period / 5:.3f} [get_ports {ports(direction)}]"
@@ -70,8 +70,8 @@ def constraints(design: Design, netlist: Path, megahertz: float) -> str:
     if kept := [name for name in kept if name != design.top]:
         lines += [
             "",
-            "# These modules hold the masking. Cells in them may be sized, but no logic or register may",
-            "# cross their boundaries, and nothing in the design may be retimed.",
+            "# These modules hold the masking. Their cells may be sized, but nothing may cross",
+            "# their boundaries, and nothing in the design may be retimed.",
             f"set masking_modules {_tcl_list(kept)}",
             "if {[llength [info commands set_boundary_optimization]]} {",
             "  set_ungroup [get_designs $masking_modules] false",

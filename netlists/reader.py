@@ -31,6 +31,7 @@ MAX_BYTES = 1 << 30
 
 # Nothing here optimises. Buffers stand for assignments, so that two drivers of a net stay visible.
 _TO_GATES = (
+    "hierarchy",
     "insbuf",
     "proc -noopt",
     "memory_collect",
@@ -128,6 +129,7 @@ def _find_top(modules: Mapping[str, Json], top: str | None) -> str:
     if top in bodies:
         return top
     used = {cell["type"] for module in bodies.values() for cell in module.get("cells", {}).values()}
+    used |= {rtl_name(name) for name in used if name.startswith("$paramod")}
     if top is not None:
         found = [name for name, module in bodies.items() if rtl_name(name, module) == top]
     else:

@@ -6,6 +6,7 @@ operators between branches, re-encodes state machines or infers shift registers.
 
 from collections.abc import Sequence
 
+# `check` refuses undriven nets, so those that later passes settle are only missing memory words.
 _FLATTEN = ("flatten", "opt_clean", "check")
 _TIDY_WORDS = ("wreduce", "peepopt", "opt_clean")
 _MAP_ADDERS = (
@@ -17,10 +18,9 @@ _MAP_ADDERS = (
 )
 _FINISH = ("blackbox =A:whitebox", "setundef -zero", "opt_clean", "hierarchy -purge_lib")
 
-_ABC_RESTRUCTURE = "strash; dc2; resub -K 8 -N 2; dc2; dch"
-_ABC_CELLS = f"{_ABC_RESTRUCTURE}; amap -m -F 20 -C 5000"
+_ABC_CELLS = "strash; &get -n; &dch; &nf -R 10000; &put"
 _ABC_SIZING = "topo; buffer -p -N 10; upsize; dnsize"
-_ABC_LUTS = f"{_ABC_RESTRUCTURE}; if -a; mfs2 -a; lutpack -S 1"
+_ABC_LUTS = "strash; dch; if -a; mfs2 -a; lutpack"
 
 
 def _abc_script(commands: str) -> str:
@@ -43,7 +43,7 @@ def asic(libraries: Sequence[str], has_timing: bool) -> list[str]:
         *_TIDY_WORDS,
         "alumacc",
         "memory -nordff",
-        "opt -fast -fine -nodffe -nosdff",
+        "opt -fast -fine -undriven -mux_undef -nodffe -nosdff",
         "techmap -map +/techmap.v -map +/choices/sklansky.v",
         "opt -fast -nodffe -nosdff",
         "dffunmap",
@@ -67,7 +67,7 @@ def xc7() -> list[str]:
         f"{synth} map_memory:map_ffram",
         "opt -fast -mux_undef -fine",
         "memory_map",
-        "opt -mux_undef -fine",
+        "opt -undriven -mux_undef -fine",
         "techmap -map +/techmap.v -map +/xilinx/arith_map.v -D LUT_SIZE=6",
         "opt -fast",
         "techmap -map +/techmap.v -map +/xilinx/cells_map.v",

@@ -10,22 +10,22 @@ from msntrup.netlists.liberty import Group, library_cells
 
 Cost = Mapping[str, float]
 
-_LUT, _FLOP = {"luts": 1}, {"ffs": 1}
+_LUT, _TWO_LUTS, _FOUR_LUTS, _FLOP = {"luts": 1}, {"luts": 2}, {"luts": 4}, {"ffs": 1}
 # Every LUT counts whole, and so do inverters and the LUTs of a RAM or a carry cell.
 FPGA_COSTS: dict[str, dict[str, Cost]] = {
     "xc7": {
         **dict.fromkeys(("INV", *(f"LUT{size}" for size in range(1, 7))), _LUT),
         **dict.fromkeys(("FDRE", "FDSE", "FDCE", "FDPE"), _FLOP),
         **dict.fromkeys(("RAM32X1S", "RAM64X1S", "SRL16E", "SRLC32E"), _LUT),
-        **dict.fromkeys(("RAM32X1D", "RAM64X1D", "RAM128X1S"), {"luts": 2}),
-        **dict.fromkeys(("RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"), {"luts": 4}),
+        **dict.fromkeys(("RAM32X1D", "RAM64X1D", "RAM128X1S"), _TWO_LUTS),
+        **dict.fromkeys(("RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"), _FOUR_LUTS),
         "RAMB18E1": {"brams": 0.5},
         "RAMB36E1": {"brams": 1},
         "DSP48E1": {"dsps": 1},
     },
     "ecp5": {
         "LUT4": _LUT,
-        "CCU2C": {"luts": 2},
+        "CCU2C": _TWO_LUTS,
         "TRELLIS_DPR16X4": {"luts": 6},
         "TRELLIS_FF": _FLOP,
         "DP16KD": {"brams": 1},

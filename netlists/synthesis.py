@@ -16,7 +16,7 @@ from msntrup.netlists.elaborate import elaborate
 from msntrup.netlists.liberty import DEFAULT_LIBRARY, has_timing, library_paths, library_text
 from msntrup.netlists.reader import read_netlist
 from msntrup.netlists.yosys import (
-    SCOPE_CELL,
+    PARAMETER_PREFIX,
     Json,
     is_box,
     is_set,
@@ -33,6 +33,7 @@ NETLIST = "netlist.json"
 LOG = "synthesis.log"
 
 _REGISTER_LEAVES = ("msntrup_flop", "msntrup_gated_flop")
+_KEPT_ATTRIBUTES = ("init", "keep", "module")
 _FLOW_FILES = (Path(__file__), Path(ownership.__file__))
 
 Liberty = Path | Sequence[Path] | None
@@ -56,6 +57,7 @@ def build_netlist(design: Design, target: str, liberty: Liberty = None) -> Path:
     copies = {f"cells{index}.lib": path for index, path in enumerate(libraries)}
     recipe = _recipe(target, copies)
     source = elaborate(design, keep_cells=target == GENERIC)
+    settings = {PARAMETER_PREFIX + name: value for name, value in design.parameters.items()}
 
     def build(folder: Path) -> None:
         if target != GENERIC:
@@ -72,23 +74,22 @@ def build_netlist(design: Design, target: str, liberty: Liberty = None) -> Path:
             raise ToolError(
                 f"synthesis left {found} of the {expected} kept registers (log: {folder / LOG})"
             )
+        modules[design.top]["attributes"] |= settings
         save_modules(modules, folder / NETLIST)
         for name in ("input.json", *copies):
             (folder / name).unlink()
 
-    key = [tools.require(tools.YOSYS).banner, source, *recipe, *libraries, *_FLOW_FILES]
-    return cached_build(f"synth-{target}", key, build)
+    texts = (tools.require(tools.YOSYS).banner, str(settings), *recipe)
+    return cached_build(f"synth-{target}", [*texts, source, *libraries, *_FLOW_FILES], build)
 
 
-def ram_shape(name: str, module: Json) -> tuple[int, int] | None:
-    """The depth and width of an elaborated msntrup_ram that is too large to count as logic."""
-    memories = [
-        cell["parameters"] for cell in module["cells"].values() if cell["type"] == "$mem_v2"
-    ]
+def ram_shape(name: str, module: Json, min_bits: int = MIN_RAM_BITS) -> tuple[int, int] | None:
+    """The depth and width of an elaborated msntrup_ram, unless it is small enough to be logic."""
+    memories = [cell["parameters"] for cell in _memories(module)]
     if rtl_name(name, module) != RAM_MODULE or len(memories) != 1:
         return None
     depth, width = (int(memories[0][key], 2) for key in ("SIZE", "WIDTH"))
-    return (depth, width) if depth * width >= MIN_RAM_BITS else None
+    return (depth, width) if depth * width >= min_bits else None
 
 
 def instance_counts(modules: Mapping[str, Json], top: str) -> Counter[str]:
@@ -122,23 +123,36 @@ def _prepared(modules: dict[str, Json], target: str) -> dict[str, Json]:
     macros = {}
     for name, module in list(modules.items()):
         ownership.mark_registers(module)
-        if (shape := ram_shape(name, module)) is None:
-            continue
-        if target in ("asic", GENERIC):
+        shape = ram_shape(name, module, 0 if target == GENERIC else MIN_RAM_BITS)
+        if shape is None:
+            if target == GENERIC:
+                _fill_up_memories(module)
+        elif target in ("asic", GENERIC):
             macros[name] = own_macro_name(*shape)
             modules[macros[name]] = {"attributes": {"blackbox": 1}, "ports": module["ports"]}
             del modules[name]
         else:
             module["attributes"]["keep_hierarchy"] = 1
-            for cell in module["cells"].values():
-                if cell["type"] == "$mem_v2":
-                    cell["attributes"]["ram_style"] = "block"
+            _memories(module)[0]["attributes"]["ram_style"] = "block"
     for module in modules.values():
         for cell in module.get("cells", {}).values():
             cell["type"] = macros.get(cell["type"], cell["type"])
             if is_set(modules.get(cell["type"], {}), "keep_hierarchy"):
                 cell["attributes"]["keep"] = 1
     return modules
+
+
+def _memories(module: Json) -> list[Json]:
+    return [cell for cell in module["cells"].values() if cell["type"] == "$mem_v2"]
+
+
+def _fill_up_memories(module: Json) -> None:
+    """Words past the end would be undriven inputs of the read multiplexer."""
+    for cell in _memories(module):
+        parameters = cell["parameters"]
+        size = 1 << (int(parameters["SIZE"], 2) - 1).bit_length()
+        parameters["SIZE"] = f"{size:032b}"
+        parameters["INIT"] = parameters["INIT"].rjust(size * int(parameters["WIDTH"], 2), "x")
 
 
 def _tidied(modules: dict[str, Json]) -> dict[str, Json]:
@@ -153,14 +167,10 @@ def _tidied(modules: dict[str, Json]) -> dict[str, Json]:
         module["netnames"] = {
             name: wire for name, wire in wires if name[0] != "$" or "init" in wire["attributes"]
         }
-        for cell in module["cells"].values():
-            kept = ("module",) if cell["type"] == SCOPE_CELL else ("keep",)
-            cell["attributes"] = {
-                key: cell["attributes"][key] for key in kept & cell["attributes"].keys()
-            }
-        for wire in module["netnames"].values():
-            wire["attributes"] = {
-                key: wire["attributes"][key] for key in {"init"} & wire["attributes"].keys()
+        for item in (*module["cells"].values(), *module["netnames"].values()):
+            attributes = item["attributes"].items()
+            item["attributes"] = {
+                key: value for key, value in attributes if key in _KEPT_ATTRIBUTES
             }
     return modules
 
@@ -177,7 +187,7 @@ def _leaf_register_bits(modules: Mapping[str, Json], top: str) -> int:
 
 
 def _is_clocked(cell: Json, leaf: Json) -> bool:
-    # A library's flip-flop can have any pin names, but only a flip-flop stores what the clock takes.
+    # A library's flip-flop can have any name, but nothing else in a leaf takes the clock.
     return leaf["ports"]["clk_i"]["bits"] in cell["connections"].values()
 
 

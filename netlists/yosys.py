@@ -13,6 +13,7 @@ Json = dict[str, Any]
 Bit = int | str  # a net's number, or "0", "1", "x" or "z"
 
 SCOPE_CELL = "$scopeinfo"
+PARAMETER_PREFIX = "msntrup_parameter_"  # of the attributes that record how a top was built
 _FATAL_WARNINGS = "is used but has no driver|multiple conflicting drivers|Drivers conflicting"
 _DECORATION = re.compile(r"(__parameterized\d+|(_[A-Z]+[a-z]*\d+)+)?(_+\d+)*$")
 
@@ -56,6 +57,14 @@ def is_set(item: Json, attribute: str) -> bool:
     """Whether a module, cell or wire has an attribute that is not off."""
     value = str(item.get("attributes", {}).get(attribute, "0"))
     return value.strip().lower() not in ("no", "false") and bool(value.strip("0"))
+
+
+def recorded_parameters(module: Json) -> dict[str, int]:
+    return {
+        key.removeprefix(PARAMETER_PREFIX): value if isinstance(value, int) else int(value, 2)
+        for key, value in module.get("attributes", {}).items()
+        if key.startswith(PARAMETER_PREFIX)
+    }
 
 
 def is_box(module: Json) -> bool:

@@ -24,7 +24,9 @@ class _Dsp:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.logic = Logic(site.builder)
-        self.result = list(site.builder.new_nets(_WIDTH))
+        # The result can be an addend only through its register.
+        self.has_feedback = bool(site.number("PREG", 1))
+        self.result = list(site.builder.new_nets(_WIDTH)) if self.has_feedback else [ZERO] * _WIDTH
 
     def lower(self) -> None:
         site, logic = self.site, self.logic
@@ -39,8 +41,9 @@ class _Dsp:
         [carry] = self._input("CARRYIN", 1, "CECARRYIN", "RSTALLCARRYIN")
         total = logic.add(logic.add(x, y), logic.invert(z, alu_mode[0]), carry)
         total = self._stage("PREG", logic.invert(total, alu_mode[1]), "CEP", "RSTP")
-        for net, source in zip(self.result, total, strict=True):
-            site.builder.connect(net, source)
+        if self.has_feedback:
+            for net, source in zip(self.result, total, strict=True):
+                site.builder.connect(net, source)
         for pin in ("P", "PCOUT"):
             self._show(pin, total)
         data_pins = ("A", "B", "C", "D", "ACIN", "BCIN", "PCIN")

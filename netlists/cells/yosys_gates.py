@@ -1,12 +1,14 @@
 """Yosys's own single-bit cells."""
 
 import re
+from functools import partial
 
 from msntrup.netlists.cells.site import (
     MUX,
     CellModel,
     Control,
     Site,
+    UnsupportedCellError,
     async_register,
     fixed_gate,
     refused,
@@ -18,6 +20,7 @@ from msntrup.netlists.circuit import ONE, UNKNOWN, ZERO
 LATCH = refused("latches are not supported")
 FALLING_EDGE = "flip-flops on the falling edge are not supported"
 
+_LOADED_FLOP = re.compile(r"\$_ALDFFE?_P([NP])([NP])?_")
 _FLOP = re.compile(r"\$_(DFF|DFFE|SDFF|SDFFE|SDFFCE)_([NP])(?:([NP])([01]))?([NP])?_")
 
 
@@ -63,7 +66,19 @@ def find_model(kind: str) -> CellModel | None:
         return LATCH
     if match := _FLOP.fullmatch(kind):
         return _flop_model(*match.groups())
+    if match := _LOADED_FLOP.fullmatch(kind):
+        return CellModel({"Q"}, partial(_loaded_flop, match[1], match[2]))
     return MODELS.get(kind)
+
+
+def _loaded_flop(load_level: str, enable_level: str | None, site: Site) -> None:
+    """An asynchronous load of a constant is a reset."""
+    if site.bit("AD") not in (ZERO, ONE):
+        raise UnsupportedCellError("an asynchronous load of a signal is not supported")
+    d, q, clock = site.bits("DQC")
+    enable = Control(site.bit("E"), enable_level == "P") if enable_level else None
+    reset = Control(site.bit("L"), load_level == "P", int(site.bit("AD") == ONE))
+    async_register(site.builder, d, q, clock, enable, reset)
 
 
 def _flop_model(

@@ -9,9 +9,13 @@ from msntrup.design import Design
 from msntrup.errors import InputError
 from msntrup.sim import verilator
 
-_HOST, _BINDING, _HEADER = (
+_HOST, _BINDING, HEADER = (
     Path(__file__).with_name(name) for name in ("host.cpp", "core.cpp", "core.h")
 )
+
+
+def host_object() -> Path:
+    return verilator.shared_object(_HOST, "-O1", [HEADER])
 
 
 def build_simulator(
@@ -32,10 +36,9 @@ def build_simulator(
         progress(f"building the simulator of {design.name}; later runs reuse it")
         verilator.verilate(folder, "Vcore", top, files, parameters)
         model = verilator.compile_model(folder, _BINDING, flags, optimise)
-        host = verilator.shared_object(_HOST, "-O1", [_HEADER])
-        verilator.link(folder / "simulator", [*model, host, *verilator.runtime_objects()])
+        verilator.link(folder / "simulator", [*model, host_object(), *verilator.runtime_objects()])
         for leftover in (*model, *folder.glob("Vcore*")):
             leftover.unlink()
 
-    inputs = [top, *(sources or design.cache_inputs), *flags, optimise, _HOST, _BINDING, _HEADER]
+    inputs = [top, *(sources or design.cache_inputs), *flags, optimise, _HOST, _BINDING, HEADER]
     return cached_build("simulator", [*inputs, *verilator.tool_versions()], build) / "simulator"

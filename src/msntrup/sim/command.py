@@ -14,9 +14,11 @@ from msntrup import model
 from msntrup.command import Outcome, at_least
 from msntrup.design import Design, add_design_arguments, design_from_args
 from msntrup.errors import InputError, Status
-from msntrup.params import DEFAULT_SET, param_set
+from msntrup.netlists.reader import add_cell_arguments
+from msntrup.params import DEFAULT_SET, ParamSet, param_set
 from msntrup.sim.build import build_simulator
 from msntrup.sim.inputs import params_of, read_pair, read_rsp
+from msntrup.sim.netlist_core import NetlistCore
 from msntrup.sim.simulation import CoreError, Simulation
 
 MAX_KNOWN_ANSWERS = 10_000
@@ -43,17 +45,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--stall", type=_chance, default=0.0, metavar="P", help="stall each stream with this chance"
     )
+    parser.add_argument(
+        "--netlist", type=Path, metavar="FILE", help="run this netlist of a core, not the RTL"
+    )
+    add_cell_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:
     seed = secrets.randbits(32) if args.seed is None else args.seed
-    cases = _cases(args, seed)
+    netlist = NetlistCore.from_args(args)
+    cases = _cases(args, seed, netlist.params if netlist else None)
     records: list[_Record] = []
     lines = []
     for params, group in groupby(cases, params_of):
-        design = design_from_args(args, params)
-        program = _simulator(design, args)
-        lines.append(_heading(design))
+        design = netlist.design(params) if netlist else design_from_args(args, params)
+        program = netlist.simulator() if netlist else build_simulator(design)
+        lines.append(_heading(design, args.netlist))
         with Simulation(design, seed, args.stall, program) as core:
             for record in _decapsulate(core, list(group)):
                 records.append({**record, "params": params.name})
@@ -74,10 +81,6 @@ def run(args: argparse.Namespace) -> Outcome:
     return Outcome(Status.FOUND if failed else Status.OK, "\n".join(lines), data)
 
 
-def _simulator(design: Design, args: argparse.Namespace) -> Path:
-    return build_simulator(design)
-
-
 def _chance(text: str) -> float:
     try:
         chance = float(text)
@@ -88,10 +91,10 @@ def _chance(text: str) -> float:
     return chance
 
 
-def _cases(args: argparse.Namespace, seed: int) -> list[model.Case]:
+def _cases(args: argparse.Namespace, seed: int, default: ParamSet | None) -> list[model.Case]:
     if bool(args.sk) != bool(args.ct):
         raise InputError("--sk and --ct go together")
-    params = param_set(args.params or DEFAULT_SET)
+    params = param_set(args.params or default or DEFAULT_SET)
     if args.kat:
         cases = read_rsp(args.kat, args.count)
     elif args.sk:
@@ -129,12 +132,12 @@ def _decapsulate(core: Simulation, cases: list[model.Case]) -> Iterator[_Record]
         }
 
 
-def _heading(design: Design) -> str:
+def _heading(design: Design, netlist: Path | None) -> str:
     assert design.params
     masking = f"order {design.order}, {design.random_bits} random bits a cycle"
+    build = f"netlist {netlist}" if netlist else f"configuration {design.config}"
     return (
-        f"{design.top}, {design.params.name}, configuration {design.config}, "
-        f"{masking if design.order else 'not masked'}"
+        f"{design.top}, {design.params.name}, {build}, {masking if design.order else 'not masked'}"
     )
 
 
