@@ -17,6 +17,8 @@ module msntrup_ram #(
     output logic [   Width-1:0] rdata_o
 );
 
+  // These spare Yosys and Vivado the logic that would settle such a collision.
+  (* no_rw_check, rw_addr_collision = "no" *)
   logic [Width-1:0] mem[Depth];
 
   always_ff @(posedge clk_i) begin

@@ -10,6 +10,12 @@ module msntrup_gated_flop #(
     output logic [Width-1:0] q_o
 );
 
+  // synopsys dc_tcl_script_begin
+  // set_ungroup [current_design] false
+  // set_boundary_optimization [current_design] false
+  // set_dont_retime [current_design] true
+  // synopsys dc_tcl_script_end
+
   always_ff @(posedge clk_i) q_o <= pass_i ? d_i : '0;
 
 endmodule

@@ -19,6 +19,12 @@ module msntrup_refresh
     output logic [Order:0][Width-1:0] z_o
 );
 
+  // synopsys dc_tcl_script_begin
+  // set_ungroup [current_design] false
+  // set_boundary_optimization [current_design] false
+  // set_dont_retime [current_design] true
+  // synopsys dc_tcl_script_end
+
   if (Order < 1 || Width < 1) begin : gen_illegal
     $fatal(1, "msntrup: a gadget's Order and Width must be 1 or more");
   end
