@@ -165,7 +165,7 @@ def _checks(findings: Findings) -> str:
 def _place(leak: Leak) -> str:
     return (
         f"leak at order {leak.order} in {leak.module}: cycle {leak.cycle} ({leak.phase}), "
-        f"t = {_shown(leak.t)}"
+        f"t = {_shown(leak.t)}" + (f", fed by {leak.fed_by}" if leak.fed_by else "")
     )
 
 

@@ -65,6 +65,14 @@ class Recorder(Simulator):
                 break
 
 
+def recorded_run(program, circuit, stimulus):
+    """One trace of a design with streams, from the random group."""
+    recorder, rng = Recorder(program, circuit, lane=300), np.random.default_rng(0)
+    stimulus.prepare(recorder, rng)
+    stimulus.run(recorder, rng, 1)
+    return recorder
+
+
 def build(circuit, sources, parameters=None, optimisation="-O0"):
     """A program around these sources, whose top has the circuit's ports. A text is a source too."""
     drive, offset = [], 0

@@ -17,7 +17,7 @@ from msntrup.tvla.simulation.stimuli.choice import choose_stimulus
 from msntrup.tvla.simulation.vcd import MODELS, read_vcd
 
 from .random_circuits import INPUT_BITS, packed, random_circuit, random_inputs
-from .replay import Recorder, build, replay
+from .replay import Recorder, build, recorded_run, replay
 
 
 def test_every_net_of_a_random_circuit_equals_verilators():
@@ -32,23 +32,15 @@ def test_every_net_of_a_random_circuit_equals_verilators():
         assert len(set(recorder.output_rows)) > 100
 
 
-def recorded_run(design, circuit):
-    stimulus, rng = choose_stimulus(design), np.random.default_rng(0)
-    recorder = Recorder(compile_circuit(circuit, restless=["rnd_i"]), circuit, lane=300)
-    stimulus.prepare(recorder, rng)
-    stimulus.run(recorder, rng, 1)
-    return recorder
-
-
 @pytest.mark.signoff
 def test_every_register_of_the_core_equals_verilators():
-    design = load_design("core", params="toy")
+    design = load_design("core", params="toy", config="small")
     circuit = synthesize(design, "asic")
     words = np.array_split(circuit.flops.q, len(circuit.flops) // 1024)
     outputs = {**circuit.outputs, **{f"state{at}_o": nets for at, nets in enumerate(words)}}
     top = replace(circuit.instances[0], outputs=outputs)
     circuit = replace(circuit, instances=(top, *circuit.instances[1:]))
-    recorder = recorded_run(design, circuit)
+    recorder = recorded_run(compile_circuit(circuit), circuit, choose_stimulus(design))
     given, _ = replay(build(circuit, [write_verilog(circuit)]), recorder.input_rows)
     assert given == b"".join(recorder.output_rows)
 
@@ -57,7 +49,7 @@ def test_every_register_of_the_core_equals_verilators():
 def test_the_output_shares_of_sha512_equal_those_of_its_rtl():
     design = load_design("sha512")
     circuit = synthesize(design, "asic")
-    recorder = recorded_run(design, circuit)
+    recorder = recorded_run(compile_circuit(circuit), circuit, choose_stimulus(design))
     given, _ = replay(build(circuit, design.sources, design.parameters), recorder.input_rows)
     assert given == b"".join(recorder.output_rows)
 

@@ -14,7 +14,7 @@ from msntrup.tvla.simulation.locate import Leak, find_nets, list_leaks
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES
 from msntrup.tvla.simulation.program import PowerModel, compile_circuit
 from msntrup.tvla.simulation.saving import TraceFiles
-from msntrup.tvla.simulation.stimuli.base import CHECKED, VARIED, Stimulus
+from msntrup.tvla.simulation.stimuli.base import CHECKED, Stimulus
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,7 @@ def run_test(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> Findings:
         if files:
             files.discard()
 
-    doubts = []
-    if not state.tallies.get(CHECKED) and not state.tallies.get(VARIED):
-        doubts.append("no unmasked output varies with the inputs, so the design may be dead")
-    assessment = assess(state, judged, plan.threshold, doubts=doubts)
+    assessment = assess(state, judged, plan.threshold)
     phases = [(int(first), str(name)) for first, name in state.records[PHASES][0]]
     leaks = list_leaks(assessment, phases)
     find_nets(leaks, circuit, experiment, assessment, plan.seed)

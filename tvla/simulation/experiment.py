@@ -11,7 +11,7 @@ from msntrup.tvla.simulation.lanes import LANES
 from msntrup.tvla.simulation.program import Program
 from msntrup.tvla.simulation.saving import TraceFiles
 from msntrup.tvla.simulation.simulator import Simulator
-from msntrup.tvla.simulation.stimuli.base import Observed, Stimulus
+from msntrup.tvla.simulation.stimuli.base import CHECKED, VARIED, Observed, Stimulus
 
 PHASES = "phases"
 
@@ -54,7 +54,9 @@ class Experiment:
                 totals = simulator.samples().reshape(batches, -1, LANES)
                 self.files.write(first, totals, sizes, np.random.default_rng([shard.seed, first]))
             first += batches * sum(sizes)
-        records = {PHASES: [[list(phase) for phase in seen.phases]]}
+        records: dict[str, list[Any]] = {PHASES: [[list(phase) for phase in seen.phases]]}
+        if not seen.tallies[CHECKED] and not seen.tallies[VARIED]:
+            records["doubts"] = ["no output varies with the inputs, so the design may be dead"]
         return State(simulator.moments(), tallies=dict(seen.tallies), records=records)
 
     def _runs(self, traces: int) -> Iterator[tuple[int, tuple[int, int]]]:

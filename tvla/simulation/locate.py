@@ -1,6 +1,6 @@
 """Placing a leak: its cycle, phase and module, and the nets that contribute most."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,7 +37,10 @@ class Net:
 
 @dataclass
 class Leak:
-    """The strongest leaking cycle of one module at one order."""
+    """The strongest leaking cycle of one module at one order.
+
+    `fed_by` names another leaking module whose nets drive all of this one's.
+    """
 
     order: int
     cycle: int
@@ -46,6 +49,7 @@ class Leak:
     t: float
     leaking_cycles: int
     nets: list[Net] = field(default_factory=list)
+    fed_by: str | None = None
 
 
 def list_leaks(result: Assessment, phases: Sequence[tuple[int, str]]) -> list[Leak]:
@@ -62,9 +66,12 @@ def list_leaks(result: Assessment, phases: Sequence[tuple[int, str]]) -> list[Le
 
 
 def find_nets(
-    leaks: Sequence[Leak], circuit: Circuit, experiment: Experiment, result: Assessment, seed: int
+    leaks: list[Leak], circuit: Circuit, experiment: Experiment, result: Assessment, seed: int
 ) -> None:
-    """Fill in the nets of the first leaks, from new traces in which each net is measured."""
+    """Fill in the nets of the first leaks, from new traces in which each net is measured.
+
+    A leak that only passes on another then moves behind it.
+    """
     program, stimulus = experiment.program, experiment.stimulus
     splits = [_Split(program, leak) for leak in leaks[:_LEAKS_WITH_NETS]]
     if not splits:
@@ -79,8 +86,22 @@ def find_nets(
         terms = simulator.probed()
         for split in splits:
             split.add(terms[cycles.index(split.leak.cycle)])
-    for split in splits:
-        split.leak.nets = split.largest(circuit)
+    found = [split.largest(circuit) for split in splits]
+    for leak, nets in zip(leaks, found, strict=False):
+        leak.nets = list(nets.values())
+        for other, sources in zip(leaks, found, strict=False):
+            apart = other.order == leak.order and other.module not in (leak.module, TOTAL)
+            if apart and leak.module != TOTAL and _all_driven_by(circuit, nets, sources):
+                leak.fed_by = other.module
+    leaks[: len(found)] = sorted(
+        leaks[: len(found)], key=lambda at: (at.order, at.module == TOTAL, at.fed_by is not None)
+    )
+
+
+def _all_driven_by(circuit: Circuit, nets: Collection[int], sources: Collection[int]) -> bool:
+    gates, flops = circuit.gates, circuit.flops
+    driven = gates.output[np.isin(gates.inputs, list(sources)).any(axis=1)].tolist()
+    return set(nets) <= {*driven, *flops.q[np.isin(flops.d, list(sources))].tolist()}
 
 
 def _batches(program: Program, result: Assessment, weakest_t: float) -> int:
@@ -122,7 +143,7 @@ class _Split:
         self._sums += parts.sum(axis=2), np.square(parts).sum(axis=2)
         self._count += GROUP_LANES
 
-    def largest(self, circuit: Circuit) -> list[Net]:
+    def largest(self, circuit: Circuit) -> dict[int, Net]:
         """The significant nets by contribution; failing those, the few with the largest |t|."""
         mean, square = self._sums / self._count
         difference = mean[:, 0] - mean[:, 1]
@@ -132,15 +153,15 @@ class _Split:
         sure = np.abs(t) > CLASSIC_THRESHOLD
         ranked = np.lexsort((-np.abs(t), -np.abs(difference) * sure))
         instances = net_instances(circuit)
-        return [
-            Net(
+        return {
+            int(self._nets[at]): Net(
                 _name(circuit, int(self._nets[at])),
                 circuit.instances[instances[abs(self._nets[at])]].path or TOP,
                 float(difference[at]),
                 float(t[at]),
             )
             for at in ranked[: min(_NETS, int(sure.sum()) or _NETS // 2)]
-        ]
+        }
 
 
 def _name(circuit: Circuit, net: int) -> str:

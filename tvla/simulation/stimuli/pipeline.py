@@ -24,7 +24,7 @@ _FIXED_INPUTS = (0, 0, 1, 2)
 EXECUTIONS = len(_FIXED_INPUTS)
 
 _WAVEFORM_BYTES = 1 << 21
-_MAX_BATCHES_AT_ONCE = 32
+_MAX_BATCHES_AT_ONCE = 8  # more, and the arrays no longer fit the cache
 
 
 @dataclass(frozen=True)
