@@ -35,7 +35,7 @@ def to_values(words: Words) -> Values:
     width = words.shape[-2]
     if width > _LIMB:
         low, high = to_values(words[..., :_LIMB, :]), to_values(words[..., _LIMB:, :])
-        return low.astype(object) | high.astype(object) << _LIMB
+        return np.asarray(low.astype(object) | high.astype(object) << _LIMB)
     words = np.ascontiguousarray(words)
     values = np.empty((*words.shape[:-2], LANES), np.uint64)
     library().unslice_values(words.ctypes.data, values.size // LANES, width, values.ctypes.data)

@@ -28,7 +28,8 @@ class Layout:
         self, lowered: Lowered, order: Sequence[Block], terms: Sequence[int], net_modules: Nets
     ) -> None:
         slots: list[tuple[int, ...]] = []  # an op's output, then its inputs
-        places, runs, blocks, counted = [], [], [], []
+        runs: list[tuple[int, int, int]] = []
+        places, blocks, counted = [], [], []
         operands = 0
         for number, block in enumerate(order):
             module = net_modules[lowered.ops[block[0][0]].net]

@@ -53,7 +53,7 @@ def view(getter: Callable[..., int | None], dtype: DTypeLike, *arguments: int) -
     address = getter(*arguments, ctypes.byref(size))
     if not address:
         return np.empty(0, dtype)
-    return np.frombuffer((ctypes.c_char * size.value).from_address(address), dtype)
+    return np.frombuffer(memoryview((ctypes.c_char * size.value).from_address(address)), dtype)
 
 
 @cache

@@ -107,7 +107,7 @@ def compile_circuit(
         ),
         *(layout.source_block, layout.initial, cells * ALL, weighings, layout.offsets[weighed]),
     )
-    term_nets = [layout.terms, weighed, *(ram.read_data for ram in circuit.rams)]
+    ram_terms = [net for ram in circuit.rams for net in ram.read_data]
     return Program(
         tables=Tables(*(np.ascontiguousarray(table, np.uint32) for table in tables)),
         modules=names,
@@ -115,7 +115,7 @@ def compile_circuit(
         ops=len(layout.terms),
         slots=layout.offsets[: circuit.net_count].astype(np.uint32),
         ports={**circuit.inputs, **circuit.outputs},
-        term_nets=np.concatenate(term_nets).astype(np.int32),
+        term_nets=np.concatenate([layout.terms, weighed, ram_terms]).astype(np.int32),
         net_modules=net_modules,
     )
 
@@ -164,6 +164,6 @@ def _rams(
         rows.append((*shape, *places, counted * ALL))
         pins += [ram.write_enable, ram.read_enable]
         pins += [*ram.write_address, *ram.read_address, *ram.write_data]
-        blank = ram.contents is None
-        cells += [0] * (ram.depth * ram.width) if blank else np.ravel(ram.contents).tolist()
+        blank = np.zeros(ram.depth * ram.width, np.uint8)
+        cells += (blank if ram.contents is None else ram.contents.ravel()).tolist()
     return np.array(rows, np.int64), np.array(pins, np.int64), np.array(cells, np.int64)

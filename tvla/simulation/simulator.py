@@ -65,7 +65,7 @@ class Simulator:
     def cycle_limit(self) -> int:
         """How long a batch may get: the sums of its moments must fit in memory."""
         cycle_bytes = 16 * len(self.channels) * (1 + 2 * self._meter.powers)
-        return _MAX_SUM_BYTES // cycle_bytes
+        return int(_MAX_SUM_BYTES // cycle_bytes)
 
     @property
     def ops_run(self) -> int:

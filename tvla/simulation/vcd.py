@@ -83,7 +83,7 @@ def _section(words: Iterator[str]) -> list[str]:
 def _read_header(words: Iterator[str]) -> tuple[dict[str, int], list[tuple[str, str]]]:
     """The width of each identifier code, 0 if it is no net; and each net's name with its code."""
     widths: dict[str, int] = {}
-    names = []
+    names: list[tuple[str, str]] = []
     scopes: list[str] = []
     for word in words:
         if not word.startswith("$"):
