@@ -39,7 +39,8 @@ def open_matlab(path: Path, options: ReadOptions) -> TraceSet:
     arrays: dict[str, Table] = {}
     with reading(path, "a MATLAB file"):
         for variable in sound_variables(memoryview(path.read_bytes())[_HEADER_BYTES:], order):
-            for name, value in scipy.io.loadmat(io.BytesIO(header + variable)).items():
+            stream: Any = io.BytesIO(header + variable)  # the stubs admit only paths
+            for name, value in scipy.io.loadmat(stream).items():
                 arrays.update(_matrices(name, value))
     return from_arrays(path, "MATLAB 5", arrays, options)
 
