@@ -14,9 +14,6 @@ from msntrup.netlists.liberty import DEFAULT_LIBRARY
 from msntrup.netlists.report import make_report, report_text
 from msntrup.netlists.synthesis import LOG, NETLIST, TARGETS, build_netlist
 
-DEFAULT_MHZ = 100.0
-DEFAULT_SEED = 1
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_design_arguments(parser)
@@ -33,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--frequency",
         type=_megahertz,
-        default=DEFAULT_MHZ,
+        default=place.DEFAULT_MHZ,
         metavar="MHZ",
-        help=f"the clock of the SDC, and nextpnr's goal (default: {DEFAULT_MHZ:g})",
+        help=f"the clock of the SDC, and nextpnr's goal (default: {place.DEFAULT_MHZ:g})",
     )
     parser.add_argument(
         "--levels",
@@ -68,8 +65,7 @@ def run(args: argparse.Namespace) -> Outcome:
     for file in files:
         shutil.copyfile(file, out / file.name)
     if args.place:
-        seed = DEFAULT_SEED if args.seed is None else args.seed
-        placed = place.place_and_route(design, built / NETLIST, args.frequency, seed)
+        placed = place.place_and_route(design, built / NETLIST, args.frequency, args.seed)
         shutil.copyfile(placed / place.LOG, out / place.LOG)
         report |= place.read_placement(placed)
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "tvla info": ("msntrup.tvla.info_command", "show what a trace file holds"),
     "tvla simulate": ("msntrup.tvla.simulate_command", "t-test a netlist's simulated power"),
     "tvla vcd": ("msntrup.tvla.vcd_command", "turn VCD files into power traces"),
+    "results": ("msntrup.results.command", "measure the cores for the table of results"),
     "doctor": ("msntrup.doctor", "show which tools were found, or install them"),
 }
 _INTERRUPTED = 130

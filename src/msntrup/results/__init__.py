@@ -1,0 +1,1 @@
+"""The measured figures of the docs, beside the published ones."""
