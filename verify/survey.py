@@ -13,7 +13,7 @@ from msntrup.verify.verify_report import METHOD_LABELS, STATUSES, scope
 NAME = "gadgets"
 ORDERS = (1, 2, 3)
 
-# Each gadget, and the highest order at which VERICA answers within minutes.
+# Each gadget, and the highest order at which it is small enough to give to VERICA.
 GADGETS = {
     "hpc2": 2,
     "mux2": 2,
@@ -39,9 +39,7 @@ def run(args: argparse.Namespace, verify: Callable[[argparse.Namespace], Outcome
         if args.engine != "verica" or order <= verica_order
     ]
     if not cases:
-        raise InputError(
-            f"VERICA is too slow for all these gadgets at order {args.order}; name one"
-        )
+        raise InputError(f"none of these gadgets is small enough for VERICA at order {args.order}")
     rows: list[dict[str, Any]] = []
     for module, order in cases:
         progress(f"checking {module} at order {order}")

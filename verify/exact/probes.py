@@ -50,10 +50,11 @@ class Problem:
 
     def probes(self) -> Iterator[Probe]:
         nets = self.gadget.nets
-        candidates = {number for number, net in enumerate(nets) if net.physical}
-        if self.model is not Model.STANDARD:  # a gate's output shows all that its inputs do
-            gates = (net for net in nets if net.kind is Kind.GATE and net.physical)
-            candidates -= {source for net in gates for source in net.inputs}
+        if self.model is Model.STANDARD:
+            candidates = {number for number, net in enumerate(nets) if net.physical}
+        else:  # a gate shows all that its inputs do, even the gate inside a flip-flop with a reset
+            read = {source for net in nets if net.kind is Kind.GATE for source in net.inputs}
+            candidates = set(range(len(nets))) - read
         allowance = int(self.notion is not Notion.PROBING)
         output_allowance = int(self.notion is Notion.NI)
         for launch in self.schedule.probed_cycles:

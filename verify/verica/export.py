@@ -20,6 +20,7 @@ MAX_JOBS = 16
 _ANALYSES = {Notion.PROBING: "probing", Notion.NI: "p-ni", Notion.SNI: "p-sni", Notion.PINI: "pini"}
 _PINS = {word: "AB"[:arity] for word, (arity, _) in GATES.items()} | {"reg": "DC"}
 _EMPTY = "empty.txt"
+_LEGEND = "names.json"
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,22 @@ def export(
             "netlist.v": _netlist(gadget, circuit),
             "cells.txt": _library(),
             "annotation.json": json.dumps(_annotation(gadget, circuit), indent=1),
-            "names.json": json.dumps(legend, indent=1),
+            _LEGEND: json.dumps(legend, indent=1),
             CONFIG: json.dumps(_config(notion, model, order), indent=1),
             _EMPTY: "",
         }
-        place.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (place / name).write_text(text)
+        _write(place, files)
         jobs.append(Job(place, notion, model, order, _counts(gadget, circuit), circuit.names))
     return jobs
+
+
+def _write(folder: Path, files: dict[str, str]) -> None:
+    existing = [name for name in files if (folder / name).exists()]
+    if existing and _LEGEND not in existing:
+        raise InputError(f"{folder / existing[0]} would be overwritten; choose another --out")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)
 
 
 def is_sampled(gadget: Gadget) -> bool:

@@ -131,6 +131,15 @@ def test_a_leak_for_one_public_value_is_a_leak():
     assert len(leak.witnesses[0].ones) == 20
 
 
+def test_a_gate_inside_a_cell_glitches_but_has_no_wire():
+    g = Builder()
+    a, r = g.sharing("a", 2), g.fresh()
+    g.reg(g.op(XOR, g.gate("inner", XOR, a, physical=False), r))
+    g.nets[-2] = g.nets[-2]._replace(physical=False)
+    assert check(g, Notion.PROBING, Model.STANDARD, 1).verdict == "secure"
+    assert check(g, Notion.PROBING, Model.GLITCH, 1).verdict == "insecure"
+
+
 def test_questions_without_meaning_are_refused():
     with pytest.raises(InputError, match="needs 3 shares"):
         check(textbook("dom", 1), Notion.PINI, Model.GLITCH, 2)

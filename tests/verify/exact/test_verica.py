@@ -113,6 +113,12 @@ def test_an_export_needs_no_verica_and_reads_back(msntrup, tmp_path, monkeypatch
     assert msntrup("verify", "hpc2", "--export-only", "--model", "transition").status == 2
 
 
+def test_an_export_spares_the_users_files(msntrup, tmp_path):
+    (tmp_path / "annotation.json").write_text("mine")
+    assert msntrup("verify", "hpc2", "--export-only", "--out", tmp_path).status == 2
+    assert (tmp_path / "annotation.json").read_text() == "mine"
+
+
 @pytest.mark.parametrize(("bits", "jobs"), [(0, 1), (2, 4), (13, MAX_JOBS)])
 def test_each_public_value_gets_a_job(tmp_path, bits, jobs):
     gadget = textbook("dom", 1)
