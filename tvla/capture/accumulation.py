@@ -18,7 +18,6 @@ MAX_STATE_BYTES = 4 << 30
 MAX_SHIFT = 100_000
 # By default, only as many shards run at once as fit here; spare cores share a shard's samples.
 _WORKER_MEMORY_BYTES = 512 << 20
-_BUFFER_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,14 @@ class _Work:
     def state_bytes(self) -> int:
         pairs = 96 * len(self.bivariate or ()) ** 2
         return 64 * self.max_order * len(self.preparation.window) + pairs
+
+    def worker_bytes(self) -> int:
+        """A worker holds two blocks as it reads the next, and a state may wait beside its own."""
+        blocks = [0]
+        for source in self.sources.values():
+            row_bytes = self.preparation.row_bytes(source)
+            blocks.append(row_bytes * len(next(source.table.batches(source.rows, row_bytes), ())))
+        return 2 * (self.state_bytes() + max(blocks))
 
     def __call__(self, shard: Shard) -> State:
         state, log, seals = self.empty_state(), Log(), []
@@ -91,7 +98,7 @@ def accumulate(
     if not shards:
         return replace(work.empty_state(), settings=recorded)
     if not execution.cluster:
-        fitting = max(1, _WORKER_MEMORY_BYTES // (work.state_bytes() + _BUFFER_BYTES))
+        fitting = max(1, _WORKER_MEMORY_BYTES // work.worker_bytes())
         cores = execution.workers or available_cores()
         execution = replace(execution, workers=min(cores, fitting))
         work = replace(work, threads=cores // min(cores, fitting))
