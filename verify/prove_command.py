@@ -12,7 +12,7 @@ from msntrup.netlists.reader import add_cell_arguments, read_netlist
 from msntrup.netlists.synthesis import GENERIC, TARGETS, synthesize
 from msntrup.verify.compose.leaf_kinds import described_leaf
 from msntrup.verify.compose.options import Options
-from msntrup.verify.compose.proof import Proof, prove, require_masked
+from msntrup.verify.compose.proof import Proof, prove, require_provable
 from msntrup.verify.exact import Verdict
 
 MODEL = "probing with glitches and transitions"
@@ -80,7 +80,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     design = design_from_args(args)
-    require_masked(design)
+    require_provable(design)
     options = _options(args, design)
     target = None if args.netlist else args.target or TARGETS[0]
     proof = prove(_circuit(args, design, target), design, options, progress)

@@ -1,9 +1,13 @@
 """Each rule, on a small netlist that keeps it and on one that breaks it."""
 
+from dataclasses import replace
+
 import pytest
 
 from msntrup.design import Port
+from msntrup.errors import InputError
 from msntrup.netlists.circuit import ONE, ZERO
+from msntrup.verify.compose.proof import prove
 
 from .bench import AND, HPC2, NOT, OR, REFRESH, XOR, Bench, refresh_body
 
@@ -432,3 +436,9 @@ def test_a_control_value_that_keeps_all_shares_out_is_inconclusive():
     x = bench.delay(bench.gated(*bench.port("valid_i", "control"), bench.secret("x_i")))
     bench.output(bench.hpc2(bench.delay(x), x, [ZERO]))
     assert "no share ever reaches a gadget" in bench.prove().limit
+
+
+def test_a_protocol_without_scenarios_is_refused():
+    circuit, design = product()[0].finish()
+    with pytest.raises(InputError, match="covers only"):
+        prove(circuit, replace(design, protocol="axi"))

@@ -23,6 +23,7 @@ from msntrup.verify.compose.streams import StreamProof
 from msntrup.verify.compose.violation import LimitReached, Violation
 from msntrup.verify.exact import Verdict
 
+_PROTOCOLS = ("pipeline", *SESSIONS)
 _MAX_GATES_OF_ONE_LEAF = 2_000
 
 
@@ -42,10 +43,20 @@ class Proof:
         return self.violation.describe() if self.violation else self.limit
 
 
-def require_masked(design: Design) -> None:
+def require_provable(design: Design) -> None:
     """Refuse a question whose answer would be an empty `secure`."""
+    if design.protocol not in _PROTOCOLS:
+        raise InputError(
+            f"{design.name} has the protocol {design.protocol}, and the proof covers only "
+            f"{', '.join(_PROTOCOLS)}; prove the core inside it"
+        )
     if design.order < 1 or not any(port.role == "share" for port in design.inputs):
         raise InputError(f"{design.name} is not masked, so there is nothing to prove")
+    if design.protocol == "axi":
+        raise InputError(
+            f"{design.name} sends one share after another over a bus, which the proof does not "
+            "cover; prove the core inside it"
+        )
 
 
 def prove(
@@ -55,7 +66,7 @@ def prove(
     report: Callable[[str], None] = lambda _: None,
 ) -> Proof:
     """Prove `circuit`, a netlist of `design`, secure with glitches and transitions at its order."""
-    require_masked(design)
+    require_provable(design)
     proof = Proof()
     try:
         _Prover(proof, options or Options(), report).run(circuit, design)
