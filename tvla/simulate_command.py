@@ -19,8 +19,10 @@ from msntrup.tvla.simulation.campaign import Findings, Plan, run_test
 from msntrup.tvla.simulation.locate import Leak
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES
 from msntrup.tvla.simulation.program import PowerModel
+from msntrup.tvla.simulation.simulator import TOTAL
 from msntrup.tvla.simulation.stimuli.base import DesignError, Stimulus
 from msntrup.tvla.simulation.stimuli.choice import FIXED_RANDOM, TESTS, choose_stimulus
+from msntrup.tvla.simulation.suspects import DEFAULT_SUSPECTS
 
 _MAX_TRACES = 10**11
 _MAX_NOISE = 1e6
@@ -52,6 +54,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_MODULES,
         metavar="N",
         help=f"measure up to N instances apart (default: {DEFAULT_MODULES})",
+    )
+    add(
+        "--suspects",
+        type=at_least(0),
+        metavar="N",
+        help="also measure alone the N nets that look worst in a trial batch "
+        f"(default: 0 for gadgets, else {DEFAULT_SUSPECTS})",
     )
     origin = parser.add_mutually_exclusive_group().add_argument
     origin("--target", choices=(*TARGETS, GENERIC), help="what to synthesize for (default: asic)")
@@ -112,7 +121,9 @@ def _plan(args: argparse.Namespace, design: Design, folder: Path) -> Plan:
     if args.save_traces and (args.cluster or args.state):
         raise InputError("--save-traces needs one whole local run, with no --cluster or --state")
     api.listed_and_judged(design.order, args.max_order)
-    default_model = PowerModel.GLITCHES if design.protocol == "pipeline" else PowerModel.TOGGLES
+    is_gadget = design.protocol == "pipeline"
+    default_model = PowerModel.GLITCHES if is_gadget else PowerModel.TOGGLES
+    default_suspects = 0 if is_gadget else DEFAULT_SUSPECTS
     # A run resumes only under its own seed.
     default_seed = 0 if args.state else secrets.randbits(32)
     return Plan(
@@ -121,6 +132,7 @@ def _plan(args: argparse.Namespace, design: Design, folder: Path) -> Plan:
         model=PowerModel(args.model or default_model),
         noise=args.noise,
         modules=args.modules,
+        suspects=default_suspects if args.suspects is None else args.suspects,
         max_order=args.max_order,
         threshold=args.threshold,
         execution=api.execution_from_args(args),
@@ -163,8 +175,9 @@ def _checks(findings: Findings) -> str:
 
 
 def _place(leak: Leak) -> str:
+    alone = "" if leak.channel in (leak.module, TOTAL) else f", {leak.channel}"
     return (
-        f"leak at order {leak.order} in {leak.module}: cycle {leak.cycle} ({leak.phase}), "
+        f"leak at order {leak.order} in {leak.module}{alone}: cycle {leak.cycle} ({leak.phase}), "
         f"t = {_shown(leak.t)}" + (f", fed by {leak.fed_by}" if leak.fed_by else "")
     )
 

@@ -57,8 +57,14 @@ def test_only_the_delay_model_finds_a_glitch(simulate):
     assert not any(leak["module"].startswith("u_sound") for leak in ran.json["leaks"])
 
 
-def test_the_text_places_a_leak(msntrup, simulate, tmp_path):
-    simulate("hpc2", "--traces", 100)
+def test_suspect_nets_are_those_that_leak(simulate):
+    ran = simulate(*GLITCHY, "--traces", 1024, "--modules", 1, "--suspects", 4)
+    assert {"net quick[0]", "net quick[1]"} <= {leak["channel"] for leak in ran.json["leaks"]}
+    assert ran.json["leaks"][0]["module"] == "u_quick"
+    assert simulate(*GLITCHY, "--traces", 20_000, "--model", "toggles", "--suspects", 4).status == 0
+
+
+def test_the_text_places_a_leak(msntrup, tmp_path):
     ran = msntrup("tvla", "simulate", *GLITCHY, "--traces", 20_000, "--out", tmp_path)
     assert "leak at order 1 in u_quick: cycle" in ran.out
 

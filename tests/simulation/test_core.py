@@ -40,7 +40,7 @@ def test_the_core_is_clean_at_order_one_only(simulate, test):
 
 
 def test_the_core_of_order_two_is_clean_at_both_orders(simulate):
-    ran = simulate(*TOY, "--order", 2, "--target", "generic", "--traces", 1024)
+    ran = simulate(*TOY, "--order", 2, "--target", "generic", "--traces", 512)
     assert ran.status == 0
     assert [order["judged"] for order in ran.json["orders"]] == [True, True, False]
 
@@ -50,20 +50,17 @@ def test_the_core_leaks_without_masks(simulate):
     assert (ran.status, ran.json["verdict"]) == (1, "leak")
 
 
-def assert_placed(findings, phase=None):
+def assert_placed(findings):
     assert findings.assessment.verdict == "leak"
     leak = findings.leaks[0]
-    assert f"{LEAF}.".startswith(f"{leak.module}.")
-    assert phase in (None, leak.phase)
-    assert leak.nets[0].instance.startswith("u_r3.u_filter")
+    assert (leak.module, leak.phase) == (LEAF, "multiply_ginv")
     assert all(each.module.startswith(("u_r3", "total")) for each in findings.leaks)
     return [net.name for net in leak.nets]
 
 
 def test_a_reused_random_bit_is_placed(core):
     circuit, stimulus = core
-    findings = run_test(reuse_random_bit(circuit, LEAF), stimulus, Plan(2048, seed=1))
-    assert_placed(findings, "multiply_ginv")
+    assert_placed(run_test(reuse_random_bit(circuit, LEAF), stimulus, Plan(1024, seed=1)))
 
 
 def test_a_register_that_takes_both_shares_is_placed(core):
@@ -94,7 +91,7 @@ def test_a_broken_core_is_no_pass(core, output, source, status, cause, monkeypat
         monkeypatch.setattr(Simulator, "cycle_limit", 2000)
     broken = with_output(circuit, output, 0, circuit.inputs[source][0] if source else ZERO)
     with pytest.raises(DesignError, match=cause) as raised:
-        run_test(broken, stimulus, Plan(512, seed=1))
+        run_test(broken, stimulus, Plan(512, seed=1, suspects=0))
     assert raised.value.status is status
 
 

@@ -11,10 +11,12 @@ from msntrup.netlists.circuit import Circuit
 from msntrup.tvla.api import Assessment, Execution, assess, listed_and_judged, run_campaign
 from msntrup.tvla.simulation.experiment import PHASES, Experiment
 from msntrup.tvla.simulation.locate import Leak, find_nets, list_leaks
-from msntrup.tvla.simulation.modules import DEFAULT_MODULES
-from msntrup.tvla.simulation.program import PowerModel, compile_circuit
+from msntrup.tvla.simulation.modules import DEFAULT_MODULES, TOP, net_instances
+from msntrup.tvla.simulation.program import PowerModel, Program, compile_circuit
 from msntrup.tvla.simulation.saving import TraceFiles
+from msntrup.tvla.simulation.simulator import TOTAL
 from msntrup.tvla.simulation.stimuli.base import CHECKED, Stimulus
+from msntrup.tvla.simulation.suspects import DEFAULT_SUSPECTS, find_suspects
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Plan:
     model: PowerModel = PowerModel.TOGGLES
     noise: float = 0.0
     modules: int = DEFAULT_MODULES
+    suspects: int = DEFAULT_SUSPECTS
     max_order: int | None = None
     threshold: float | None = None
     execution: Execution = field(default_factory=Execution)
@@ -47,8 +50,7 @@ def run_test(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> Findings:
     """Raises DesignError if the circuit does not work."""
     _check_ports(circuit, stimulus.design)
     listed, judged = listed_and_judged(stimulus.design.order, plan.max_order)
-    restless = [pin for port in stimulus.random_ports for pin in port.pins]
-    program = compile_circuit(circuit, plan.model, plan.modules, restless)
+    program, modules = _compile(circuit, stimulus, plan)
     files = None
     if plan.save_to:
         files = TraceFiles(plan.save_to, plan.traces, np.float32 if plan.noise else np.int32)
@@ -63,9 +65,21 @@ def run_test(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> Findings:
 
     assessment = assess(state, judged, plan.threshold)
     phases = [(int(first), str(name)) for first, name in state.records[PHASES][0]]
-    leaks = list_leaks(assessment, phases)
+    leaks = list_leaks(assessment, phases, modules)
     find_nets(leaks, circuit, experiment, assessment, plan.seed)
     return Findings(assessment, leaks, phases, state.tallies.get(CHECKED, 0), saved)
+
+
+def _compile(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> tuple[Program, dict[str, str]]:
+    """The program, and the module of each channel that is not named after one."""
+    restless = [pin for port in stimulus.random_ports for pin in port.pins]
+    program = compile_circuit(circuit, plan.model, plan.modules, restless)
+    suspects = find_suspects(program, stimulus, plan.suspects) if plan.suspects else []
+    if not suspects:
+        return program, {TOTAL: TOP} if len(program.modules) == 1 else {}
+    program = compile_circuit(circuit, plan.model, plan.modules, restless, suspects)
+    paths = [circuit.instances[index].path or TOP for index in net_instances(circuit)[suspects]]
+    return program, dict(zip(program.modules[-len(suspects) :], paths, strict=True))
 
 
 def _check_ports(circuit: Circuit, design: Design) -> None:

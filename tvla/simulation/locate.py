@@ -1,6 +1,6 @@
 """Placing a leak: its cycle, phase and module, and the nets that contribute most."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,14 +37,16 @@ class Net:
 
 @dataclass
 class Leak:
-    """The strongest leaking cycle of one module at one order.
+    """The strongest leaking cycle of one channel at one order.
 
-    `fed_by` names another leaking module whose nets drive all of this one's.
+    A channel is the total, a module, or a net measured alone, whose `module` is the instance that
+    drives it. `fed_by` names another leaking channel whose nets drive all of this one's.
     """
 
     order: int
     cycle: int
     phase: str
+    channel: str
     module: str
     t: float
     leaking_cycles: int
@@ -52,16 +54,18 @@ class Leak:
     fed_by: str | None = None
 
 
-def list_leaks(result: Assessment, phases: Sequence[tuple[int, str]]) -> list[Leak]:
-    """The judged leaks: lowest order first, then modules before the total, then the strongest."""
+def list_leaks(
+    result: Assessment, phases: Sequence[tuple[int, str]], modules: Mapping[str, str]
+) -> list[Leak]:
+    """The judged leaks: lowest order first, the total last, and otherwise the strongest first."""
     leaks = []
-    for module, findings in result.channels.items():
+    for channel, findings in result.channels.items():
         for found in findings:
             if found.judged and (cycle := found.leak_at) is not None:
                 phase = [name for first, name in [(0, ""), *phases] if first <= cycle][-1]
-                t = float(np.nan_to_num(result.t[module][found.order - 1, cycle]))
-                name = TOP if len(result.channels) == 1 else module
-                leaks.append(Leak(found.order, cycle, phase, name, t, found.leaking_samples))
+                t = float(np.nan_to_num(result.t[channel][found.order - 1, cycle]))
+                place = cycle, phase, channel, modules.get(channel, channel)
+                leaks.append(Leak(found.order, *place, t, found.leaking_samples))
     return sorted(leaks, key=lambda at: (at.order, at.module == TOTAL, -abs(at.t), at.cycle))
 
 
@@ -90,9 +94,9 @@ def find_nets(
     for leak, nets in zip(leaks, found, strict=False):
         leak.nets = list(nets.values())
         for other, sources in zip(leaks, found, strict=False):
-            apart = other.order == leak.order and other.module not in (leak.module, TOTAL)
+            apart = other.order == leak.order and other.channel not in (leak.channel, TOTAL)
             if apart and leak.module != TOTAL and _all_driven_by(circuit, nets, sources):
-                leak.fed_by = other.module
+                leak.fed_by = other.channel
     leaks[: len(found)] = sorted(
         leaks[: len(found)], key=lambda at: (at.order, at.module == TOTAL, at.fed_by is not None)
     )
@@ -123,8 +127,8 @@ class _Split:
         self.leak = leak
         self._program = program
         inside = program.term_nets != ZERO
-        if leak.module != TOTAL:
-            inside &= program.net_modules[program.term_nets] == program.modules.index(leak.module)
+        if leak.channel in program.modules:
+            inside &= program.term_modules == program.modules.index(leak.channel)
         self._terms = np.flatnonzero(inside)
         # A RAM's cells go by the negated net of their read port.
         keys = np.where(self._terms < program.first_ram_term, 1, -1) * program.term_nets[inside]

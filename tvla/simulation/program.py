@@ -1,7 +1,7 @@
 """A circuit compiled, for one power model, into the arrays that native/engine.h runs."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from msntrup.tvla.simulation.modules import DEFAULT_MODULES, choose_modules, net
 from msntrup.tvla.simulation.schedule import schedule
 
 Table = NDArray[np.uint32]
+
+NET_PREFIX = "net "
 
 
 class PowerModel(StrEnum):
@@ -58,7 +60,7 @@ class Program:
     slots: Table  # by net
     ports: Mapping[str, Nets]
     term_nets: Nets
-    net_modules: Nets
+    term_modules: Nets
 
     @property
     def first_ram_term(self) -> int:
@@ -77,12 +79,19 @@ def compile_circuit(
     model: PowerModel = PowerModel.TOGGLES,
     modules: int = DEFAULT_MODULES,
     restless: Collection[str] = (),
+    alone: Sequence[int] = (),
 ) -> Program:
-    """`restless` names the inputs that change in every cycle. It affects only the speed."""
+    """Each net in `alone` becomes a module of its own.
+
+    `restless` names the inputs that change in every cycle. It affects only the speed.
+    """
     lowered = Lowered(circuit, unit_delay=model is PowerModel.GLITCHES)
     names, holder = choose_modules(circuit, modules)
     instances = net_instances(circuit)
-    net_modules = holder[instances]
+    owners = holder[instances]
+    net_modules = owners.copy()
+    net_modules[list(alone)] = len(names) + np.arange(len(alone))
+    names += tuple(f"{NET_PREFIX}{circuit.net_name(net)}" for net in alone)
 
     counted = _counted_nets(circuit, model)
     terms = [op.net if op.out == op.net and counted[op.net] else ZERO for op in lowered.ops]
@@ -95,7 +104,7 @@ def compile_circuit(
     weighed, weighings = _weighed(circuit, model, net_modules)
     source_of = np.full(circuit.net_count, UNKNOWN)
     source_of[lowered.sources] = np.arange(len(lowered.sources))
-    rams, ram_pins, cells = _rams(circuit, source_of, net_modules, model is not PowerModel.WEIGHT)
+    rams, ram_pins, cells = _rams(circuit, source_of, owners, model is not PowerModel.WEIGHT)
     tables = (
         *(
             layout.operands,
@@ -107,7 +116,8 @@ def compile_circuit(
         ),
         *(layout.source_block, layout.initial, cells * ALL, weighings, layout.offsets[weighed]),
     )
-    ram_terms = [net for ram in circuit.rams for net in ram.read_data]
+    net_terms = np.concatenate([layout.terms, weighed])
+    ram_terms = np.array([net for ram in circuit.rams for net in ram.read_data], np.int64)
     return Program(
         tables=Tables(*(np.ascontiguousarray(table, np.uint32) for table in tables)),
         modules=names,
@@ -115,8 +125,8 @@ def compile_circuit(
         ops=len(layout.terms),
         slots=layout.offsets[: circuit.net_count].astype(np.uint32),
         ports={**circuit.inputs, **circuit.outputs},
-        term_nets=np.concatenate([layout.terms, weighed, ram_terms]).astype(np.int32),
-        net_modules=net_modules,
+        term_nets=np.concatenate([net_terms, ram_terms]).astype(np.int32),
+        term_modules=np.concatenate([net_modules[net_terms], owners[ram_terms]]),
     )
 
 

@@ -41,7 +41,8 @@ def schedule(
         group = list(members)
         size = -(-len(group) // -(-len(group) // _WINDOW))
         for first in range(0, len(group), size):
-            blocks += _blocks(_runs(group[first : first + size], kinds, waits))
+            runs = _runs(group[first : first + size], kinds, waits)
+            blocks += _blocks(part for run in runs for part in _writing_once(run, ops))
     return blocks
 
 
@@ -96,6 +97,17 @@ def _runs(window: list[int], kinds: Sequence[int], waits: Sequence[Sequence[int]
                     ready.setdefault(kinds[later], []).append(later)
         left[kind] -= len(ready[kind])
         yield ready.pop(kind)
+
+
+def _writing_once(run: Run, ops: Sequence[Op]) -> Iterator[Run]:
+    """Split a run where it writes a slot again, so that comparing outputs shows every toggle."""
+    part: dict[int, int] = {}
+    for op in run:
+        if ops[op].out in part:
+            yield list(part.values())
+            part = {}
+        part[ops[op].out] = op
+    yield list(part.values())
 
 
 def _blocks(runs: Iterable[Run]) -> list[Block]:

@@ -23,6 +23,7 @@ Signal = str | Port
 _GENERATOR_BYTES = 4 * WORD_BYTES
 _NOISE_LEVELS = 1 << 16
 _MAX_SUM_BYTES = 1 << 30
+_MAX_CYCLES = 1_000_000
 
 
 class _MeterSettings(ctypes.Structure):
@@ -65,7 +66,7 @@ class Simulator:
     def cycle_limit(self) -> int:
         """How long a batch may get: the sums of its moments must fit in memory."""
         cycle_bytes = 16 * len(self.channels) * (1 + 2 * self._meter.powers)
-        return int(_MAX_SUM_BYTES // cycle_bytes)
+        return min(int(_MAX_SUM_BYTES // cycle_bytes), _MAX_CYCLES)
 
     @property
     def ops_run(self) -> int:
@@ -181,6 +182,13 @@ class Simulator:
         """[probed cycle, term of the program]: the lanes in which the term counted."""
         words = view(self._library.sim_terms, np.uint8, self._handle)
         return words.reshape(-1, len(self.program.term_nets), WORD_BYTES).copy()
+
+    def keep_scores(self) -> None:
+        """From now on, sum for each term how clearly the groups differ in it, cycle by cycle."""
+        self._library.sim_keep_scores(self._handle, len(self.program.term_nets))
+
+    def scores(self) -> NDArray[np.float32]:
+        return view(self._library.sim_scores, np.float32, self._handle).copy()
 
     def _table(self, signal: Signal, driven: bool) -> Table:
         """A port's sources, to drive it, or its slots, to read it."""

@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "gates.h"
+#include "tap.h"
 
 // The structures below mirror the tables of program.py. A slot is given by its byte offset.
 
 constexpr int kMaxBlockQuads = 64;
 constexpr int kFirstSource = 2;  // after the slots of the constants
 
-// Ops of one kind. `counted` is a mask: whether their toggles count.
+// Ops of one kind, each with another output. `counted` is a mask for their toggles.
 struct Run {
   uint32_t kind, quads, counted;
 };
@@ -86,44 +87,62 @@ class Engine {
   }
 
   // One cycle: the clock edge, then everything that follows from it and from the sources.
-  // If `terms` is given, it receives what was counted: a word for each op, then for each weighed
-  // slot, then for each RAM's data bit.
-  void step(Word* terms) {
+  // The tap's terms are the ops, then the weighed slots, then the RAMs' data bits.
+  void step(const Tap& tap) {
     for (Counter& counter : counters_) counter.clear();
-    Word* ram_terms = terms ? terms + program_.ops + program_.weighed.size : nullptr;
+    size_t term = program_.ops + program_.weighed.size;
     for (const Ram& ram : program_.rams) {
-      clock_ram(ram, ram_terms);
-      if (terms) ram_terms += ram.width;
+      clock_ram(ram, tap, term);
+      term += ram.width;
     }
     for (size_t index = 0; index < awake_.size(); index++) {
       if (!awake_[index]) continue;
       awake_[index] = 0;
-      terms ? run<true>(program_.blocks[index], terms) : run<false>(program_.blocks[index], terms);
+      run(program_.blocks[index], tap);
     }
-    for (const Weighing& weighing : program_.weighings) weigh(weighing, terms);
+    for (const Weighing& weighing : program_.weighings) weigh(weighing, tap);
   }
 
   std::span<const Counter> counters() const { return counters_; }
   uint64_t ops_run() const { return ops_run_; }
 
  private:
-  template <bool Record>
-  __attribute__((flatten, noinline)) void run(const Block& block, Word* terms) {
+  // Calls visit(index, output) for each op of a run.
+  template <class Visit>
+  void for_each_output(const Run& run, const uint32_t* operands, const Visit& visit) const {
+    const size_t stride = 1 + kKinds[run.kind].arity;
+    for (uint32_t op = 0; op < run.quads * kQuad; op++) visit(op, read(operands[op * stride]));
+  }
+
+  __attribute__((noinline)) void note_toggles(const Run& run, const uint32_t* operands,
+                                              Word* before, const Tap tap, size_t first) const {
+    for_each_output(run, operands, [&](int op, const Word& out) { before[op] = before[op] ^ out; });
+    for (uint32_t op = 0; op < run.quads * kQuad; op++) tap.note(first + op, before[op]);
+  }
+
+  __attribute__((flatten, noinline)) void run(const Block& block, const Tap& tap) {
     Counter& counter = counters_[block.module];
-    Word carries[kMaxBlockQuads];
+    Word carries[kMaxBlockQuads], before[kMaxBlockQuads * kQuad];
+    const uint32_t tapping = tap ? ~0u : 0;
     Word* const low = counter.low_planes();
     Cursor cursor = {reinterpret_cast<char*>(slots_.data()),
                      program_.operands.data + block.first_operand,
                      {low[0], low[1]},
                      carries};
-    if constexpr (Record) terms += block.first_op;
     const Run* const runs = program_.runs.data + block.first_run;
     uint32_t changed_runs = 0;
     for (uint32_t index = 0, count = block.runs; index < count; index++) {
       const Run& run = runs[index];
-      const Word counted = Word::fill(run.counted);
-      const Word changed = Record ? cursor.run_recorded(run.kind, run.quads, counted, terms)
-                                  : cursor.run_native(run.kind, run.quads, counted);
+      const uint32_t* const operands = cursor.operands;
+      const bool tapped = tapping & run.counted;
+      if (tapped) [[unlikely]] {
+        for_each_output(run, operands, [&](int op, const Word& out) { before[op] = out; });
+      }
+      const Word changed = cursor.run_native(run.kind, run.quads, Word::fill(run.counted));
+      if (tapped && changed.any()) [[unlikely]] {
+        const size_t first = block.first_op + (cursor.carries - run.quads - carries) * kQuad;
+        note_toggles(run, operands, before, tap, first);
+      }
       changed_runs |= uint32_t(changed.any()) << index;
     }
     const uint32_t quads = cursor.carries - carries;
@@ -138,10 +157,10 @@ class Engine {
     }
   }
 
-  void weigh(const Weighing& weighing, Word* terms) {
+  void weigh(const Weighing& weighing, const Tap& tap) {
     counters_[weighing.module].add_many<0>(weighing.end - weighing.first, [&](int index) {
       const Word value = read(program_.weighed[weighing.first + index]);
-      if (terms) terms[program_.ops + weighing.first + index] = value;
+      if (tap) tap.note(program_.ops + weighing.first + index, value);
       return value;
     });
   }
@@ -165,7 +184,7 @@ class Engine {
   }
 
   // Reads come before writes, and a read past the end gives zero.
-  void clock_ram(const Ram& ram, Word* terms) {
+  void clock_ram(const Ram& ram, const Tap& tap, size_t first_term) {
     const uint32_t* const pins = program_.ram_pins.data + ram.pins;
     const uint32_t *write_address = pins + 2, *read_address = write_address + ram.write_bits;
     const uint32_t* const write_data = read_address + ram.read_bits;
@@ -184,7 +203,7 @@ class Engine {
         const Word toggles = lanes & (cell ^ read(write_data[bit]));
         cell = cell ^ toggles;
         const Word counted = toggles & Word::fill(ram.counted);
-        if (terms) terms[bit] = terms[bit] | counted;
+        if (tap) tap.note(first_term + bit, counted);
         return counted;
       };
       counters_[ram.module].add_many<0>(ram.width, write);

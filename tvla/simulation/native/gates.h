@@ -8,7 +8,6 @@
 
 #include "counter.h"
 
-constexpr int kMaxArity = 6;
 constexpr int kQuad = 4;  // ops are run four at a time
 
 template <int Arity, auto Function>
@@ -67,9 +66,8 @@ struct Cursor {
   }
 
   // Runs `quads` quads; evaluate(inputs) gives an op's value. Returns the lanes that changed.
-  template <class Evaluate, class Record>
-  ALWAYS_INLINE Word run(uint32_t quads, int arity, const Word& counted, const Evaluate& evaluate,
-                         const Record& record) {
+  template <class Evaluate>
+  ALWAYS_INLINE Word run(uint32_t quads, int arity, const Word& counted, const Evaluate& evaluate) {
     Word changed = {};
     do {
       *carries++ = add_words<2>(low, 0, [&](int index) __attribute__((always_inline)) {
@@ -79,7 +77,6 @@ struct Cursor {
         const Word toggles = value ^ out;
         out = value;
         changed = changed | toggles;
-        record(toggles & counted);
         return toggles & counted;
       });
       operands += kQuad * (1 + arity);
@@ -93,26 +90,10 @@ struct Cursor {
     [&]<size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
       (void)((kind == Index &&
               (changed = run(quads, kKinds[Index].arity, counted,
-                             std::tuple_element_t<Index, Gates>::function, [](const Word&) {}),
+                             std::tuple_element_t<Index, Gates>::function),
                true)) ||
              ...);
     }(std::make_index_sequence<kKindCount>{});
     return changed;
-  }
-
-  // The same from the truth table, slowly, with each op's counted toggles stored at `terms`.
-  Word run_recorded(uint32_t kind, uint32_t quads, const Word& counted, Word*& terms) {
-    const auto [arity, table] = kKinds[kind];
-    const auto look_up = [arity = arity, table = table](const auto& input) {
-      Word rows[1 << kMaxArity];
-      for (int row = 0; row < 1 << arity; row++) rows[row] = Word::fill(-(table >> row & 1));
-      for (int pin = arity; pin--;) {
-        for (int row = 0; row < 1 << pin; row++) {
-          rows[row] = choose(input(pin), rows[row + (1 << pin)], rows[row]);
-        }
-      }
-      return rows[0];
-    };
-    return run(quads, arity, counted, look_up, [&](const Word& term) { *terms++ = term; });
   }
 };

@@ -16,7 +16,8 @@ struct Simulator {
   void step() {
     for (uint32_t source : random_sources) engine.drive(source, generator.next());
     const size_t probe = std::ranges::find(probed_cycles, cycle) - probed_cycles.begin();
-    engine.step(probe < probed_cycles.size() ? &terms[probe * term_count] : nullptr);
+    engine.step({probe < probed_cycles.size() ? &terms[probe * term_count] : nullptr,
+                 scores.empty() ? nullptr : scores.data()});
     if (meter.settings.channels) meter.measure(cycle, engine.counters());
     if (!logged.empty()) log.push_back(logged_value());
     cycle++;
@@ -40,6 +41,7 @@ struct Simulator {
   std::vector<uint32_t> random_sources, logged, probed_cycles;
   std::vector<int32_t> log;
   std::vector<Word> terms;
+  std::vector<float> scores;
   uint64_t cycle = 0, term_count = 0;
 };
 
@@ -99,6 +101,8 @@ void sim_probe(Simulator* sim, const uint32_t* cycles, uint64_t count, uint64_t 
   sim->terms.assign(count * term_count, Word{});
 }
 
+void sim_keep_scores(Simulator* sim, uint64_t term_count) { sim->scores.assign(term_count, 0); }
+
 void sim_drive(Simulator* sim, const uint32_t* sources, uint64_t count, const uint8_t* words) {
   for (uint64_t i = 0; i < count; i++) sim->engine.drive(sources[i], Word::load(words + 64 * i));
 }
@@ -130,6 +134,7 @@ void sim_play(Simulator* sim, uint64_t batches, uint64_t cycles, const uint32_t*
 const void* sim_sums(Simulator* sim, uint64_t* bytes) { return expose(sim->meter.sums, bytes); }
 const void* sim_samples(Simulator* sim, uint64_t* bytes) { return expose(sim->meter.samples, bytes); }
 const void* sim_logged(Simulator* sim, uint64_t* bytes) { return expose(sim->log, bytes); }
+const void* sim_scores(Simulator* sim, uint64_t* bytes) { return expose(sim->scores, bytes); }
 const void* sim_terms(Simulator* sim, uint64_t* bytes) { return expose(sim->terms, bytes); }
 
 // values[count][kLanes] to words[count][bits], for up to 64 bits.
