@@ -7,10 +7,11 @@ import shutil
 from pathlib import Path
 
 from msntrup.command import Outcome, at_least
-from msntrup.design import Design, add_design_arguments, design_from_args
+from msntrup.design import add_design_arguments, default_folder, design_from_args
 from msntrup.errors import InputError, Status
 from msntrup.netlists import outputs, place
 from msntrup.netlists.liberty import DEFAULT_LIBRARY
+from msntrup.netlists.reader import add_liberty_argument
 from msntrup.netlists.report import make_report, report_text
 from msntrup.netlists.synthesis import LOG, NETLIST, TARGETS, build_netlist
 
@@ -18,14 +19,7 @@ from msntrup.netlists.synthesis import LOG, NETLIST, TARGETS, build_netlist
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_design_arguments(parser)
     parser.add_argument("--target", type=str.lower, choices=TARGETS, default=TARGETS[0])
-    parser.add_argument(
-        "--liberty",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="asic: map to this cell library (may be repeated)",
-    )
+    add_liberty_argument(parser, "asic: map to this cell library")
     parser.add_argument("--place", action="store_true", help="ecp5: place and route with nextpnr")
     parser.add_argument(
         "--frequency",
@@ -50,7 +44,7 @@ def run(args: argparse.Namespace) -> Outcome:
         if args.target != "ecp5":
             raise InputError("--place needs --target ecp5")
         place.find_nextpnr()
-    out: Path = args.out or _default_folder(design, args.target)
+    out: Path = args.out or default_folder("synth", design, args.target)
     out.mkdir(parents=True, exist_ok=True)
 
     report = make_report(design, args.target, args.liberty)
@@ -77,18 +71,6 @@ def run(args: argparse.Namespace) -> Outcome:
         (out / name).write_text(text)
     text = f"{report_text(report, args.levels)}\n\nThe netlists and the whole report are in {out}"
     return Outcome(Status.OK, text, report)
-
-
-def _default_folder(design: Design, target: str) -> Path:
-    parts = [
-        "synth",
-        design.name,
-        design.params and design.params.name,
-        design.config if design.config != "default" else None,
-        f"order{design.order}" if design.order else None,
-        target,
-    ]
-    return Path("msntrup-out") / "-".join(part for part in parts if part)
 
 
 def _megahertz(text: str) -> float:

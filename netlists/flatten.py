@@ -9,6 +9,7 @@ from msntrup.errors import InputError
 from msntrup.netlists.builder import CircuitBuilder, Pins, as_nets
 from msntrup.netlists.cells.catalog import Catalog
 from msntrup.netlists.cells.site import CellModel, Site, UnsupportedCellError
+from msntrup.netlists.cells.yosys_gates import WIRES
 from msntrup.netlists.circuit import ONE, ZERO, Circuit, Instance, Nets
 from msntrup.netlists.yosys import SCOPE_CELL, Bit, Json, is_box, recorded_parameters, rtl_name
 
@@ -145,9 +146,10 @@ class _Flattener:
                 raise UnsupportedCellError(
                     "unknown cell; give its Liberty file, or declare it as a RAM macro"
                 )
-            inputs = {pin: nets for pin, nets in pins.items() if pin not in model.outputs}
-            outputs = {pin: nets for pin, nets in pins.items() if pin in model.outputs}
-            self.builder.begin_cell(name, kind, inputs, outputs, owner)
+            if kind not in WIRES:
+                inputs = {pin: nets for pin, nets in pins.items() if pin not in model.outputs}
+                outputs = {pin: nets for pin, nets in pins.items() if pin in model.outputs}
+                self.builder.begin_cell(name, kind, inputs, outputs, owner)
             model.lower(Site(self.builder, kind, pins, cell.get("parameters", {})))
         except UnsupportedCellError as error:
             path = self.builder.instances[owner].path

@@ -43,16 +43,16 @@ _TO_GATES = (
 _READ_VERILOG = "read_verilog -sv -noopt -icells -DGLBL netlist.link"
 
 
+def add_liberty_argument(parser: argparse.ArgumentParser, purpose: str) -> None:
+    text = f"{purpose} (may be repeated)"
+    parser.add_argument(
+        "--liberty", type=Path, action="append", default=[], metavar="FILE", help=text
+    )
+
+
 def add_cell_arguments(parser: argparse.ArgumentParser) -> None:
     """The options that describe the cells of a user's netlist."""
-    parser.add_argument(
-        "--liberty",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="a cell library (may be repeated)",
-    )
+    add_liberty_argument(parser, "a library of the netlist's cells")
     parser.add_argument(
         "--ram-macros", type=Path, metavar="FILE", help="declarations of the netlist's RAM macros"
     )

@@ -15,6 +15,7 @@ Bit = int | str  # a net's number, or "0", "1", "x" or "z"
 SCOPE_CELL = "$scopeinfo"
 PARAMETER_PREFIX = "msntrup_parameter_"  # of the attributes that record how a top was built
 _FATAL_WARNINGS = "is used but has no driver|multiple conflicting drivers|Drivers conflicting"
+_SOURCE_ERROR = re.compile(r"^(.+?)(:\d+:\d+: error: .*)", re.MULTILINE)
 _DECORATION = re.compile(r"(__parameterized\d+|(_[A-Z]+[a-z]*\d+)+)?(_+\d+)*$")
 
 
@@ -27,11 +28,16 @@ def run_yosys(
         (folder / link).unlink(missing_ok=True)
         (folder / link).symlink_to(target.resolve())
     (folder / f"{name}.ys").write_text("".join(f"{line}\n" for line in script))
-    command = [tools.require(tools.YOSYS).path, "-e", _FATAL_WARNINGS, "-s", f"{name}.ys"]
+    program = tools.require(tools.YOSYS).path
+    command: list[str | Path] = [program, "-e", _FATAL_WARNINGS, "-s", f"{name}.ys"]
+    log = folder / f"{name}.log"
     try:
-        tools.run_logged(tools.YOSYS.name, command, folder / f"{name}.log", cwd=folder)  # type: ignore[arg-type]
+        tools.run_logged(tools.YOSYS.name, command, log, cwd=folder)
     except ToolError as error:
         message = str(error)
+        # The SystemVerilog frontend gives its reason after Yosys's own, empty one.
+        if reason := _SOURCE_ERROR.search(log.read_text(errors="replace")):
+            message = f"{(folder / reason[1]).resolve()}{reason[2]} (log: {log})"
         for link, target in links.items():
             message = message.replace(link, str(target))
         raise ToolError(message) from None

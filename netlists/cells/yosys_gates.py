@@ -18,6 +18,7 @@ from msntrup.netlists.cells.site import (
 from msntrup.netlists.circuit import ONE, UNKNOWN, ZERO
 
 LATCH = refused("latches are not supported")
+WIRES = ("$buf", "$_BUF_")  # these stand for assignments, and are no cells of a circuit
 FALLING_EDGE = "flip-flops on the falling edge are not supported"
 
 _LOADED_FLOP = re.compile(r"\$_ALDFFE?_P([NP])([NP])?_")
@@ -35,9 +36,8 @@ def _lut(site: Site) -> None:
 
 
 MODELS = {
-    "$buf": CellModel({"Y"}, _wires),
+    **dict.fromkeys(WIRES, CellModel({"Y"}, _wires)),
     "$lut": CellModel({"Y"}, _lut),
-    "$_BUF_": CellModel({"Y"}, _wires),
     "$_NOT_": fixed_gate("Y", "A", lambda a: ~a),
     "$_AND_": fixed_gate("Y", "AB", lambda a, b: a & b),
     "$_NAND_": fixed_gate("Y", "AB", lambda a, b: ~(a & b)),

@@ -88,6 +88,18 @@ def test_a_netlist_in_vivados_style(read):
     assert list(circuit.body(circuit.instances[1]).inputs) == ["clk_i", "d_i"]
 
 
+def test_a_block_ram_with_its_output_register(read):
+    circuit = read(
+        """module top(input clk, input [9:0] at, output [15:0] y);
+        RAMB18E1 #(.READ_WIDTH_A(18), .DOA_REG(1), .INIT_00(256'hbeef_1234)) u (.CLKARDCLK(clk),
+          .ENARDEN(1'b1), .REGCEAREGCE(1'b1), .RSTREGARSTREG(1'b0), .ADDRARDADDR({at, 4'hf}),
+          .DOADO(y));
+        endmodule"""
+    )
+    outputs = [row["y"] for row in simulate(circuit, [{"at": at} for at in (1, 0, 0, 0)])]
+    assert outputs == [0, 0, 0xBEEF, 0x1234]
+
+
 def test_a_second_library_with_a_declared_macro(read):
     circuit = read(WITH_MACRO, MACROS)
     steps = [

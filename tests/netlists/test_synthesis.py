@@ -12,6 +12,7 @@ from msntrup.netlists.synthesis import GENERIC, TARGETS, synthesize
 
 from .bench import design_of, random_vectors, simulate
 
+QUICK_TARGETS = ("asic", "xc7", pytest.param("ecp5", marks=pytest.mark.signoff))
 # Depth and width: each block RAM mode, a RAM of several blocks, and one that counts as logic.
 RAMS = (
     (1277, 1),
@@ -86,6 +87,31 @@ def test_rams_and_multipliers_keep_their_behaviour(tmp_path, target, kinds):
     assert compared > 900
 
 
+FILLED_RAM = """module top (input logic clk_i, input logic [1:0] we_i, input logic [9:0] at_i,
+    input logic [17:0] d_i, output logic [17:0] q_o);
+  (* ram_style = "block" *) logic [17:0] mem[1024];
+  initial for (int i = 0; i < 1024; i++) mem[i] = 18'(i * 40503);
+  always_ff @(posedge clk_i) begin
+    for (int b = 0; b < 2; b++) if (we_i[b]) mem[~at_i][9*b+:9] <= d_i[9*b+:9];
+    q_o <= mem[at_i];
+  end
+endmodule"""
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize("target", ["xc7", "ecp5"])
+def test_block_rams_with_contents_and_byte_enables(tmp_path, target):
+    circuit = synthesize(design_of(tmp_path, FILLED_RAM), target)
+    assert len(circuit.rams) == 2
+    vectors = random_vectors(circuit, 600)
+    words, shown = [index * 40503 % (1 << 18) for index in range(1024)], 0
+    for vector, found in zip(vectors, simulate(circuit, vectors), strict=True):
+        assert found["q_o"] == shown
+        shown, other = words[vector["at_i"]], 1023 - vector["at_i"]
+        mask = (0, 511, 511 << 9, (1 << 18) - 1)[vector["we_i"]]
+        words[other] = words[other] & ~mask | vector["d_i"] & mask
+
+
 def share_indices(circuit, design):
     """For each net, a bit for every share index that reaches it from outside the leaf gadgets."""
     reached = np.zeros(circuit.net_count, np.int64)
@@ -107,7 +133,7 @@ def share_indices(circuit, design):
             return reached
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", QUICK_TARGETS)
 def test_an_adder_keeps_its_function_and_its_shares_apart(target):
     design = load_design("add13", order=2)
     written, mapped = synthesize(design, GENERIC), synthesize(design, target)
@@ -116,9 +142,9 @@ def test_an_adder_keeps_its_function_and_its_shares_apart(target):
     assert set(share_indices(mapped, design)) == {0, 1, 2, 4}
 
 
-@pytest.mark.parametrize(("target", "order"), [*zip(TARGETS, (3, 2, 1), strict=True)])
-def test_hpc2_has_all_its_flip_flops(target, order):
-    circuit = synthesize(load_design("hpc2", order), target)
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_hpc2_has_all_its_flip_flops(order):
+    circuit = synthesize(load_design("hpc2", order), "asic")
     shares = order + 1
     assert len(circuit.flops) == 7 * shares * order // 2 + shares
 

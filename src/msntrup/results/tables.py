@@ -28,9 +28,9 @@ def comparison(ours: Sequence[Point], published: Sequence[Point]) -> str:
     headings = ["Design", "Order", "Cycles", *(HEADINGS[key] for key in _COLUMNS), "Fits"]
     note = (
         f"Bold rows are ours, from {ours[0].reports['xc7']['tool']}. The thesis's FPGA figures "
-        "come from Vivado, which packs two small functions into one LUT; ours count every LUT whole. "
-        "LUTs, flip-flops, block RAMs and DSPs are for the 7 series. *Fits* is the smallest "
-        "Artix-7 with enough of each, by counts alone."
+        "come from Vivado, which packs two small functions into one LUT; ours count every LUT "
+        "whole. LUTs, flip-flops, block RAMs and DSPs are for the 7 series. *Fits* is the "
+        "smallest Artix-7 with enough of each, by counts alone."
     )
     return f"{table(headings, rows)}\n\n{note}"
 
