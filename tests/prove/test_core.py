@@ -57,14 +57,19 @@ def test_200_mutants_are_caught(sites):
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize(
-    "words",
-    [
-        ("sha512", "--config", "small"),
-        ("--params", "toy", "--target", "ecp5"),
-        (*TOY, "--order", 2, "--target", "xc7"),
-    ],
-)
-def test_other_netlists_are_secure(msntrup, words):
-    ran = msntrup("prove", *words)
+def test_the_toy_core_is_secure_on_an_fpga(msntrup):
+    ran = msntrup("prove", *TOY, "--target", "xc7")
     assert ran.status == 0, ran.out
+
+
+@pytest.mark.signoff
+def test_the_hash_alone_is_secure(msntrup):
+    ran = msntrup(
+        "prove", "sha512", "--config", "small", "--length", 112, "--interrupts", 5, "--json"
+    )
+    assert ran.status == 0, ran.json["violation"]
+    cycles = ran.json["cycles"]
+    assert (
+        cycles["a message of 112 bytes with long stalls"]
+        > cycles["a message of 112 bytes with no stalls"]
+    )

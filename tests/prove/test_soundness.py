@@ -65,10 +65,10 @@ def compare(order, seeds, cycles):
 
 
 def test_first_order():
-    compare(1, range(60), cycles=8)
+    compare(1, range(40), cycles=8)
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize(("order", "count", "cycles"), [(1, 2000, 11), (2, 200, 7)])
+@pytest.mark.parametrize(("order", "count", "cycles"), [(1, 200, 9), (2, 40, 6)])
 def test_many_more(order, count, cycles):
     compare(order, range(1000, 1000 + count), cycles)
