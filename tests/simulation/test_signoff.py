@@ -57,11 +57,16 @@ def campaign(tmp_path):
 
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("gadget", GADGETS)
-def test_gadget(campaign, simulate, gadget, order):
+def test_gadget(campaign, gadget, order):
     plots = {"growth": "tvla-hpc2-growth"} if (gadget, order) == ("hpc2", 1) else None
     result = campaign(gadget, "--order", order, traces=chosen(GADGET_TRACES), plots=plots)
     assert result["verdict"] == "no leak"
     assert result["orders"][order]["leaking_samples"]
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("gadget", GADGETS)
+def test_gadget_without_masks(simulate, gadget, order):
     control = simulate(gadget, "--order", order, "--no-masks", "--traces", CONTROL_TRACES)
     assert control.json["verdict"] == "leak"
 

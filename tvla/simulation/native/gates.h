@@ -9,6 +9,8 @@
 #include "counter.h"
 
 constexpr int kQuad = 4;  // ops are run four at a time
+// Outputs lie in the order of their ops, but flip-flops read this far ahead in no order.
+constexpr int kPrefetchBytes = 1 << 16;
 
 template <int Arity, auto Function>
 struct Gate {
@@ -76,6 +78,7 @@ struct Cursor {
         Word& out = slot(op[0]);
         const Word toggles = value ^ out;
         out = value;
+        __builtin_prefetch(reinterpret_cast<void*>(uintptr_t(&out) + kPrefetchBytes), 0, 2);
         changed = changed | toggles;
         return toggles & counted;
       });
