@@ -22,6 +22,10 @@ COMMANDS = {
     "tvla info": ("msntrup.tvla.info_command", "show what a trace file holds"),
     "tvla simulate": ("msntrup.tvla.simulate_command", "t-test a netlist's simulated power"),
     "tvla vcd": ("msntrup.tvla.vcd_command", "turn VCD files into power traces"),
+    "export": ("msntrup.export.command", "write a self-contained folder of sources"),
+    "tvla harness": ("msntrup.tvla.harness.harness_command", "write an FPGA capture harness"),
+    "tvla stimuli": ("msntrup.tvla.harness.stimuli_command", "write a capture's inputs and labels"),
+    "tvla capture": ("msntrup.tvla.harness.capture_command", "send stimuli to a harness"),
     "results": ("msntrup.results.command", "measure the cores for the table of results"),
     "doctor": ("msntrup.doctor", "show which tools were found, or install them"),
 }

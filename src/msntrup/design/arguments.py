@@ -1,9 +1,10 @@
 """The options by which every command picks a design."""
 
 import argparse
+from pathlib import Path
 
 from msntrup.command import at_least
-from msntrup.design.description import IDENTIFIER
+from msntrup.design.description import DEFAULT_CONFIG, IDENTIFIER
 from msntrup.design.loader import MASKED_CORE, PLAIN_CORE, load_design
 from msntrup.design.resolved import Design
 from msntrup.errors import InputError
@@ -47,6 +48,19 @@ def design_from_args(args: argparse.Namespace, params: ParamSet | None = None) -
         module = PLAIN_CORE
     overrides = dict(args.overrides or ())
     return load_design(module, args.order, params or args.params, args.config, overrides)
+
+
+def default_folder(command: str, design: Design, *details: str) -> Path:
+    """Where a command writes without --out. The name tells the design's variants apart."""
+    parts = [
+        command,
+        design.name,
+        design.params and design.params.name,
+        design.config if design.config != DEFAULT_CONFIG else None,
+        f"order{design.order}" if design.order else None,
+        *details,
+    ]
+    return Path("msntrup-out") / "-".join(part for part in parts if part)
 
 
 def _assignment(text: str) -> tuple[str, int]:

@@ -1,0 +1,1 @@
+"""Self-contained folders of sources, for use outside this package."""

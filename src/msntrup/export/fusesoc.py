@@ -1,0 +1,43 @@
+"""The FuseSoC core file of an export."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from msntrup.design import Design
+from msntrup.export import testbench
+
+
+def core_file(designs: Sequence[Design], rtl: Sequence[str], version: str) -> str:
+    main = designs[0]
+    filesets: dict[str, Any] = {"rtl": {"files": list(rtl), "file_type": "systemVerilogSource"}}
+    targets: dict[str, Any] = {
+        "default": {"filesets": ["rtl"], "toplevel": main.top},
+        "lint": {
+            "description": "Lint the SystemVerilog with Verilator",
+            "filesets": ["rtl"],
+            "toplevel": designs[-1].top,
+            "flow": "lint",
+            "flow_options": {"tool": "verilator", "verilator_options": ["-Wall"]},
+        },
+    }
+    if main.protocol == "kem":
+        filesets["bench"] = {"files": [testbench.FILE], "file_type": "verilogSource"}
+        targets["sim"] = {
+            "description": "Run a known answer under Verilator",
+            "filesets": ["rtl", "bench"],
+            "toplevel": testbench.TOP,
+            "flow": "sim",
+            "flow_options": {"tool": "verilator", "mode": "binary"},
+        }
+    core = {
+        "name": f"msntrup:hardware:{main.name}:{version}",
+        "description": ", ".join(design.top for design in designs),
+        "filesets": filesets,
+        "targets": targets,
+    }
+    # JSON values are YAML, which spares a dependency.
+    entries = (
+        f"{key}: {json.dumps(value, indent=2)}".replace("\n", "\n  ") for key, value in core.items()
+    )
+    return "\n".join(["CAPI=2:", *entries, ""])

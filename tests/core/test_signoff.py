@@ -1,0 +1,51 @@
+"""The full-size netlists: within their budgets, proved, and fast enough."""
+
+import pytest
+
+pytestmark = pytest.mark.signoff
+
+# Gate equivalents and RAM bits. The default's are the thesis's, and 115 % of its area above order 1.
+BUDGETS = {
+    ("default", 1): (201_112, 189_440),
+    ("default", 2): (429_351, 246_272),
+    ("default", 3): (690_115, 294_912),
+    ("small", 1): (100_000, 189_440),
+    ("fast", 1): (400_000, 250_000),
+}
+
+
+@pytest.fixture
+def synth(msntrup, tmp_path):
+    def run(*options):
+        ran = msntrup("synth", *options, "--out", tmp_path, "--json")
+        assert ran.status == 0, ran.err
+        return ran.json
+
+    return run
+
+
+@pytest.mark.parametrize(("config", "order"), BUDGETS)
+def test_area(synth, config, order):
+    report = synth("--config", config, "--order", order, "--target", "asic")
+    most_ge, most_ram = BUDGETS[config, order]
+    assert report["ge"] <= most_ge
+    assert report["ram_bits"] <= most_ram
+
+
+@pytest.mark.parametrize(("order", "thesis"), [(1, 19_923), (2, 36_340), (3, 62_498)])
+def test_luts(synth, order, thesis):
+    assert synth("--order", order, "--target", "xc7")["luts"] <= thesis
+
+
+def test_clock(synth):
+    assert synth("--target", "ecp5", "--place")["fmax_mhz"] >= 80
+
+
+@pytest.mark.parametrize(
+    ("target", "config", "order"),
+    [*(("asic", *point) for point in BUDGETS), ("xc7", "default", 1), ("xc7", "default", 2)],
+)
+def test_proof(msntrup, target, config, order):
+    ran = msntrup("prove", "--target", target, "--config", config, "--order", order, "--json")
+    assert (ran.status, ran.json["verdict"]) == (0, "secure"), ran.json["violation"]
+    assert ran.json["exercised_gadgets"] == ran.json["gadgets"]
