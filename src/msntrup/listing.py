@@ -8,7 +8,7 @@ from msntrup.design import Description, read_description, shipped_descriptions
 from msntrup.errors import Status
 from msntrup.params import PARAM_SETS
 
-_KINDS = {"kem": "Cores", "hash": "Hashes", "pipeline": "Gadgets"}
+_KINDS = {"kem": "Cores", "axi": "IP blocks", "hash": "Hashes", "pipeline": "Gadgets"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -23,6 +23,8 @@ PLAIN_CORE = "plain_core"
 DEFAULT_ORDER = 1
 MAX_ORDER = 31
 
+_KEMS = ("kem", "axi")
+
 
 def load_design(
     name_or_path: str | Path,
@@ -88,7 +90,7 @@ def _resolve(
         protocol=description.protocol,
         ports=resolve_ports(description, interface, order),
         constants=interface.constants,
-        params=chosen_set if description.set_parameter or description.protocol == "kem" else None,
+        params=chosen_set if description.set_parameter or description.protocol in _KEMS else None,
         config=config,
         headers=interface.headers,
         liberty=description.liberty,

@@ -21,6 +21,11 @@ _COMMON = {
     RANDOM_PORT: "random",
 }
 
+_AXI_SIGNALS = (
+    *(f"{channel}{flag}" for channel in ("aw", "w", "b", "ar", "r") for flag in ("valid", "ready")),
+    *("awaddr", "wdata", "wstrb", "bresp", "araddr", "rdata", "rresp"),
+)
+
 PROTOCOL_PORTS: dict[str, dict[str, str]] = {
     "pipeline": {},
     "kem": {
@@ -36,5 +41,15 @@ PROTOCOL_PORTS: dict[str, dict[str, str]] = {
         **_stream("msg", "share", inward=True),
         "msg_end_i": "control",
         **_stream("digest", "share", inward=False),
+    },
+    # No role fits a bus that carries one share after another, so the proof refuses this protocol.
+    "axi": {
+        "clk_i": "clock",
+        "rst_ni": "reset",
+        **dict.fromkeys(("zeroize_i", "irq_o", "phase_o"), "control"),
+        **{f"s_axi_{name}": "control" for name in _AXI_SIGNALS},
+        **_stream("entropy", "control", inward=True),
+        **_stream("sideload_key", "share", inward=True),
+        **_stream("sideload_secret", "share", inward=False),
     },
 }

@@ -3,6 +3,7 @@
 from msntrup.design import Design
 from msntrup.errors import InputError
 from msntrup.tvla.simulation.stimuli.base import Stimulus
+from msntrup.tvla.simulation.stimuli.bus import BusAcceptRejectStimulus, BusFixedKeyStimulus
 from msntrup.tvla.simulation.stimuli.decapsulation import AcceptRejectStimulus, FixedKeyStimulus
 from msntrup.tvla.simulation.stimuli.hashing import HashStimulus
 from msntrup.tvla.simulation.stimuli.pipeline import PipelineStimulus
@@ -14,6 +15,8 @@ _STIMULI: dict[tuple[str, str], type[Stimulus]] = {
     ("hash", FIXED_RANDOM): HashStimulus,
     ("kem", FIXED_RANDOM): FixedKeyStimulus,
     ("kem", ACCEPT_REJECT): AcceptRejectStimulus,
+    ("axi", FIXED_RANDOM): BusFixedKeyStimulus,
+    ("axi", ACCEPT_REJECT): BusAcceptRejectStimulus,
 }
 
 

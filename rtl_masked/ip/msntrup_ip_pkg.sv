@@ -1,0 +1,55 @@
+// The wrapper's buffer sizes, and the signals between its parts.
+package msntrup_ip_pkg;
+  import msntrup_pkg::*;
+
+  // A byte count, or a word address, in any buffer.
+  typedef logic [11:0] length_t;
+
+  function automatic int secret_key_bytes(int p);
+    return 3 * small_bytes(p);
+  endfunction
+
+  function automatic int public_key_bytes(int p);
+    return rq_bytes(p) + HashBytes;
+  endfunction
+
+  function automatic int ciphertext_bytes(int p);
+    return rounded_bytes(p) + HashBytes;
+  endfunction
+
+  function automatic int words(int bytes);
+    return ceil_div(bytes, 4);
+  endfunction
+
+  // A lane holds its share of the key, and later of the shared secret.
+  function automatic int lane_words(int p);
+    return words(max(secret_key_bytes(p), HashBytes));
+  endfunction
+
+  // The public buffer holds the public key, and later the ciphertext, which is shorter.
+  function automatic int public_words(int p);
+    return words(public_key_bytes(p));
+  endfunction
+
+  // What a buffer does in this cycle. Public.
+  typedef struct packed {
+    logic    take;   // the word on the bus; it is stored in the next cycle
+    logic    store;  // the shift register
+    logic    read;
+    length_t addr;
+    logic    load;   // the shift register, with the word last read
+    logic    shift;
+  } buffer_op_t;
+
+  // A bus access, in the cycle of its handshake. `allowed` is low if the register map forbids it.
+  typedef struct packed {
+    logic                          valid;
+    logic                          allowed;
+    msntrup_ip_regs_pkg::address_t address;
+  } request_t;
+
+  function automatic logic hits(request_t request, msntrup_ip_regs_pkg::address_t address);
+    return request.valid && request.allowed && request.address == address;
+  endfunction
+
+endpackage
