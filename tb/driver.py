@@ -1,4 +1,4 @@
-"""What the benches of this folder share: a clock, byte streams and a view of all state."""
+"""What the benches share: a clock, byte streams and a view of all state."""
 
 import random
 
@@ -71,7 +71,7 @@ class Driver:
 
     def state(self):
         """Every signal and RAM word of the design under test, by path."""
-        state = dict(_signals(self.io.u_dut))
+        state = dict(signals(self.io.u_dut))
         assert any(".mem[" in path for path in state), "the walk must reach the RAMs"
         return state
 
@@ -85,9 +85,9 @@ class Driver:
         assert not self.changes_since(before)
 
 
-def _signals(handle):
+def signals(handle):
     if isinstance(handle, HierarchyObject | HierarchyArrayObject | ArrayObject):
         for child in handle:
-            yield from _signals(child)
+            yield from signals(child)
     else:
         yield handle._path, str(handle.value)
