@@ -20,6 +20,7 @@ from msntrup.verify.survey import GADGETS
 pytestmark = pytest.mark.signoff
 
 GADGET_TRACES, CORE_TRACES, CONTROL_TRACES = 10_000_000, 20_000, 2000
+FIXED_KEY_TRACES = 100_000
 
 
 def chosen(default):
@@ -88,7 +89,8 @@ def test_full_core(campaign, test):
     plots = {"t_order1": f"tvla-core-{test}"}
     if test == TESTS[0]:
         plots |= {"t_order2": "tvla-core-order2", "means": "tvla-core-means"}
-    result = campaign("--test", test, traces=chosen(CORE_TRACES), plots=plots)
+    traces = FIXED_KEY_TRACES if test == TESTS[0] else CORE_TRACES
+    result = campaign("--test", test, traces=chosen(traces), plots=plots)
     assert result["verdict"] == "no leak"
     assert result["orders"][1]["leaking_samples"]
 
