@@ -21,9 +21,6 @@ class Core(Driver):
     def wipe_cycles(self):
         return int(self.io.u_dut.WipeCycles.value)
 
-    def use_masks(self, on):
-        """Without masks and random bits, equal data means equal state."""
-
     async def tick(self, count=1):
         for _ in range(count):
             await super().tick()
@@ -67,24 +64,16 @@ class Core(Driver):
 class MaskedCore(Core):
     """Shares what it sends, and recombines what it reads. The bench makes the random bits."""
 
-    # What is still in the gadgets when the core starts to wait has left them by then.
-    DRAIN_CYCLES = 100
-
     def __init__(self, scope):
         super().__init__(scope)
         self.shares = len(scope.sk_data_i) // 8
-        self.use_masks(True)
 
     @property
     def wipe_cycles(self):
         return self.get("wipe_cycles_o")
 
-    def use_masks(self, on):
-        self.masked = on
-        self.set(random_on_i=int(on))
-
     def set(self, **ports):
-        if "sk_data_i" in ports and self.masked:
+        if "sk_data_i" in ports:
             masks = random.randbytes(self.shares - 1)
             first = reduce(xor, masks, ports["sk_data_i"])
             ports["sk_data_i"] = int.from_bytes(bytes([first]) + masks, "little")
@@ -93,12 +82,6 @@ class MaskedCore(Core):
     def get(self, name):
         value = super().get(name)
         return reduce(xor, value.to_bytes(self.shares)) if name == "ss_data_o" else value
-
-    async def check_quiescent(self):
-        self.use_masks(False)
-        await self.tick(self.DRAIN_CYCLES)
-        await super().check_quiescent()
-        self.use_masks(True)
 
 
 def random_case():

@@ -1,4 +1,4 @@
-"""cocotb tests that both cores must pass. PLAIN_CORE picks one of the plain bench's cores."""
+"""cocotb tests of a core's streams and state. PLAIN_CORE picks one of the plain bench's cores."""
 
 import os
 import random
@@ -58,13 +58,10 @@ async def waits_without_moving(dut):
 @cocotb.test
 async def wipe_in_any_phase_leaves_no_trace(dut):
     core = await powered_up(dut)
-    core.use_masks(False)
-    await core.wipe()
     clean = core.state()
     core.phases.clear()
     await core.check(random_case())
     for index, phase in enumerate(list(core.phases)):
-        core.use_masks(True)
         await core.wipe()
         work = cocotb.start_soon(core.check(random_case()))
         while core.phases[-1] != phase:
@@ -73,7 +70,6 @@ async def wipe_in_any_phase_leaves_no_trace(dut):
             await core.io.clk_i.falling_edge
         work.cancel()
         assert core.changes_since(clean)
-        core.use_masks(False)
         await core.wipe("rst_ni" if index % 2 else "zeroize_i")
         assert not core.changes_since(clean), phase
     await core.check(random_case())

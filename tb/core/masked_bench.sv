@@ -8,7 +8,7 @@ module masked_bench;
   );
 
   /*verilator public_flat_rw_on*/
-  logic clk_i, rst_ni, zeroize_i, zeroize_done_o, random_on_i;
+  logic clk_i, rst_ni, zeroize_i, zeroize_done_o;
   logic sk_valid_i, pk_valid_i, ct_valid_i, ss_valid_o;
   logic sk_ready_o, pk_ready_o, ct_ready_o, ss_ready_i;
   logic [8*Order+7:0] sk_data_i, ss_data_o;
@@ -19,7 +19,7 @@ module masked_bench;
 
   logic [RandomBits/32:0][31:0] random_q;
   always_ff @(posedge clk_i) begin
-    for (int i = 0; i <= RandomBits / 32; i++) random_q[i] <= random_on_i ? $urandom : '0;
+    for (int i = 0; i <= RandomBits / 32; i++) random_q[i] <= $urandom;
   end
 
   msntrup_core #(

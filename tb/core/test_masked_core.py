@@ -1,14 +1,6 @@
-"""The masked core on the toy set: its streams, and from inside, its waits and its wipe."""
-
-import pytest
-
-BENCH = ("masked_bench", "core_streams", ["masked_bench.sv"])
+"""The masked toy core's streams. tests/core looks at its state, in the netlist."""
 
 
 def test_streams(run_bench):
-    run_bench(*BENCH, only="stalled|not_ready", ports_only=True)
-
-
-@pytest.mark.signoff
-def test_state(run_bench):
-    run_bench(*BENCH, only="without_moving|no_trace")
+    only = "stalled|not_ready"
+    run_bench("masked_bench", "core_streams", ["masked_bench.sv"], only=only, ports_only=True)

@@ -1,4 +1,4 @@
-"""The masked core under Verilator, from a random power-up state. tb/ looks inside the toy core."""
+"""The masked core under Verilator, from a random power-up state."""
 
 import importlib
 import random
