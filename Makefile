@@ -4,6 +4,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 MSNTRUP := $(BIN)/msntrup
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 TARGET ?= asic
@@ -41,15 +42,22 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/python .ci/lint_hardware.py
 
-signoff: setup
+signoff: setup .venv/.installed-place
 	$(PYTEST) -m signoff
+
+results: setup .venv/.installed-place
+	$(MSNTRUP) results --page docs/results.md --place
 
 setup: .venv/.installed
 	@$(MSNTRUP) doctor --install > /dev/null
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(PIP) '.[dev]'
+	@touch $@
+
+.venv/.installed-place: .venv/.installed
+	$(PIP) '.[place]'
 	@touch $@
 
 clean:
