@@ -8,7 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from msntrup import native, tools
-from msntrup.design import MASKED_CORE, Design, load_design, read_description, shipped_descriptions
+from msntrup.design import (
+    MASKED_CORE,
+    PLAIN_CORE,
+    Design,
+    load_design,
+    read_description,
+    shipped_descriptions,
+)
 from msntrup.paths import MASKED_RTL_DIR, PACKAGE_DIR, RTL_DIR
 from msntrup.sim import verilator
 
@@ -30,7 +37,7 @@ def lint_command(design: Design) -> Command:
 
 def compile_commands(model: Path) -> Iterator[Command]:
     # The simulator's binding includes a Verilated core, whose own warnings are not ours.
-    core = load_design(None, order=0, params="toy")
+    core = load_design(PLAIN_CORE, params="toy")
     verilator.verilate(model, "Vcore", core.top, core.sources, core.parameters)
     includes = [model, verilator.include_folder(), verilator.include_folder() / "vltstd"]
     flags = [*native.FLAGS, "-Werror", "-fsyntax-only", *(f"-isystem{path}" for path in includes)]

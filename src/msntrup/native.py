@@ -16,7 +16,8 @@ def load_library(sources: Sequence[Path], flags: Sequence[str] = ()) -> ctypes.C
     units = [source for source in sources if source.suffix == ".cpp"]
 
     def build(folder: Path) -> None:
-        command = [compiler.path, *FLAGS, "-shared", *units, *flags, "-o", folder / "library.so"]
+        command: list[str | Path] = [compiler.path, *FLAGS, "-shared", *units, *flags]
+        command += ["-o", folder / "library.so"]
         tools.run_logged(tools.CXX.name, command, folder / "build.log")
 
     folder = cached_build("native", [compiler.banner, *FLAGS, *flags, *sources], build)

@@ -4,7 +4,7 @@ import pytest
 
 pytestmark = pytest.mark.signoff
 
-# Gate equivalents and RAM bits. The default's are the thesis's, and 115 % of its area above order 1.
+# Gate equivalents and RAM bits. The default has the thesis's, with 15 % more area above order 1.
 BUDGETS = {
     ("default", 1): (201_112, 189_440),
     ("default", 2): (429_351, 246_272),

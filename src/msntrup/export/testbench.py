@@ -15,6 +15,7 @@ _MARK = "  // SETTINGS\n"
 def known_answer_bench(core: Design) -> str:
     assert core.params
     [case] = model.known_answers(core.params, 1)
+    assert case.ss
     secret, public = model.split_secret_key(core.params, case.sk)
     lines = [
         f"`define MSNTRUP_CORE {core.top}",
