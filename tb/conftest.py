@@ -13,7 +13,7 @@ from msntrup.design.sources import with_library
 
 # Registers and RAMs power up random. Python sets the pace, so the C++ is not optimised.
 BUILD_ARGS = ["--x-initial", "unique", "--x-assign", "unique", "--output-split", "0"]
-MAKE_FLAGS = "OPT_FAST=-O0 OPT_GLOBAL=-O0"
+MAKE_FLAGS = "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0"
 # Showing every signal to Python makes a large design's build many times slower.
 PORTS_ONLY_ARGS = ["--no-public-flat-rw", "--output-split-cfuncs", "200", "-Wno-lint"]
 RUN_ARGS = ["+verilator+rand+reset+2", "+verilator+seed+1"]

@@ -106,7 +106,7 @@ def pieces(data, count):
 
 @test
 async def vectors_through_the_c_driver(dut):
-    driver, case = await CDriver.start(dut), model.known_answers(PARAMS, 1)[0]
+    driver, case = await CDriver.start(dut), next(model.known_answers(PARAMS, 1))
     assert await driver.call("load_key", case.sk) == "NONE"
     secret, _ = model.split_secret_key(PARAMS, case.sk)
     shares = [share[: len(secret)] for share in pieces(b"".join(driver.key_words), SHARES)]

@@ -15,8 +15,8 @@ from block import (
     pack,
     split_key,
 )
+from cocotb.handle import ArrayObject, HierarchyObject
 from cocotb.triggers import FallingEdge, ReadOnly, RisingEdge
-from driver import signals
 
 from msntrup import model
 
@@ -101,19 +101,37 @@ async def comparison_sees_both_ends_of_both_parts(dut):
         assert await block.decapsulate(spoilt) == model.decaps(PARAMS, case.sk, spoilt) != case.ss
 
 
+def signals(scope):
+    """Every visible signal below `scope`. In this build, generate blocks are found by name only."""
+    for name, child in [item for item in scope._items() if "[" not in item[0]]:
+        if name.startswith("gen_"):
+            for share in range(SHARES):
+                block = scope._get(f"{name}[{share}]")
+                if isinstance(block, HierarchyObject) and block._name.endswith(f"[{share}]"):
+                    yield from signals(block)
+        elif isinstance(child, ArrayObject):
+            yield child._path, "".join(map(str, child.value))
+        elif not isinstance(child, HierarchyObject):
+            yield child._path, str(child.value)
+        elif name.startswith("u_") and name != "u_check":
+            yield from signals(child)
+
+
 def wrapper_state(dut):
     state = dict(signals(dut.u_dut.u_wrapper))
     for needed in ("gen_lane[1].u_buffer.u_ram", "u_public.u_ram", "shifter_q", "s_axi_rdata"):
         assert any(needed in path for path in state), needed
-    # The host drives these, and they keep its last word.
-    return {path: value for path, value in state.items() if "bus_word_i" not in path}
+    return state
 
 
 async def settled_state(block):
     """After the same last accesses, so that the bus logic is in the same state."""
     await block.reach("EMPTY")
     await block.write("INTERRUPT_STATE", pack("INTERRUPT_STATE", done=1, error=1))
-    await block.idle(5)
+    block.stall(False)
+    for _ in range(5):
+        await FallingEdge(block.dut.clk_i)
+    block.stall(True)
     return wrapper_state(block.dut)
 
 
@@ -135,6 +153,7 @@ async def zeroize_misses_no_buffer(dut):
 
     async def ciphertext_on_its_way():
         await block.load_key(case.sk)
+        assert words_in_rams(dut.u_dut.u_core)
         await block.submit(case.ct)
 
     async def secret_on_its_way():
@@ -201,7 +220,7 @@ async def buffers_are_wiped_after_use(dut):
 async def a_share_enters_its_own_lane_only(dut):
     block, wrapper = await Block.start(dut), dut.u_dut.u_wrapper
     shares, _ = split_key(accepted_case().sk)
-    gates = [wrapper.gen_lane[s].u_buffer.taken for s in range(SHARES)]
+    gates = [wrapper[f"gen_lane[{s}]"].u_buffer.taken for s in range(SHARES)]
     gates += [wrapper.u_public.taken, wrapper.u_registers.word, wrapper.software_word_o]
     seen = [set() for _ in gates]
 

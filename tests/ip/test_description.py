@@ -6,7 +6,7 @@ from msntrup.design import load_design, read_description, shipped_descriptions
 from msntrup.errors import InputError
 from msntrup.rtl_masked.ip.generate import generated_files, read_registers
 from msntrup.tvla.simulation.stimuli.bus import register_map
-from msntrup.verify.compose.proof import require_masked
+from msntrup.verify.compose.proof import require_provable
 
 
 def test_generated_files_are_current():
@@ -30,4 +30,4 @@ def test_the_block_has_the_cores_defaults_and_configurations():
 
 def test_the_proof_does_not_speak_for_the_block():
     with pytest.raises(InputError, match="prove the core inside it"):
-        require_masked(load_design("ip", params="toy"))
+        require_provable(load_design("ip", params="toy"))

@@ -52,11 +52,6 @@ def require_provable(design: Design) -> None:
         )
     if design.order < 1 or not any(port.role == "share" for port in design.inputs):
         raise InputError(f"{design.name} is not masked, so there is nothing to prove")
-    if design.protocol == "axi":
-        raise InputError(
-            f"{design.name} sends one share after another over a bus, which the proof does not "
-            "cover; prove the core inside it"
-        )
 
 
 def prove(
