@@ -287,7 +287,8 @@ MUTATIONS = {
     random_bit_under_public_data: "freshness",
     shared_random_bit: "single-use",
     randomness_stops_at_an_interrupt: "freshness",
-    feedback_without_a_bubble: "feedback",
+    # A gadget that works in every fourth cycle gets its result back while its bits are off.
+    feedback_without_a_bubble: "feedback freshness",
     live_operand_in_bubbles: "freshness single-use feedback",
     zeroing_after_the_last_register: "leftover single-use",
     leaf_without_a_flip_flop: "leaf",

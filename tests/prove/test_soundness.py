@@ -69,6 +69,6 @@ def test_first_order():
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize(("order", "count", "cycles"), [(1, 200, 9), (2, 40, 6)])
+@pytest.mark.parametrize(("order", "count", "cycles"), [(1, 200, 9), (2, 60, 8)])
 def test_many_more(order, count, cycles):
     compare(order, range(1000, 1000 + count), cycles)
