@@ -49,14 +49,19 @@ def runtime_objects(names: Sequence[str] = RUNTIME) -> list[Path]:
 
 
 def verilate(
-    folder: Path, prefix: str, top: str, sources: Sequence[Path], parameters: Mapping[str, int]
+    folder: Path,
+    prefix: str,
+    top: str,
+    sources: Sequence[Path],
+    parameters: Mapping[str, int],
+    flags: Sequence[str] = (),
 ) -> None:
     """Write the C++ model of `top`, as the class `prefix`, into `folder`."""
     command: list[str | Path] = [
         tools.require(tools.VERILATOR).path,
         *("--cc", "--Mdir", ".", "--prefix", prefix, "--top-module", top),
         *("--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--relative-includes"),
-        *("--output-groups", "0", *RANDOM_STATE_FLAGS, *_SPLIT_FLAGS),
+        *("--output-groups", "0", *RANDOM_STATE_FLAGS, *_SPLIT_FLAGS, *flags),
         *(f"-G{name}={value}" for name, value in parameters.items()),
         *sources,
     ]

@@ -1,0 +1,1 @@
+"""The capture harness: an FPGA top for a design, its stimuli, and the host's side of its UART."""
