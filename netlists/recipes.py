@@ -4,6 +4,7 @@ Masking survives because kept modules are never flattened, and because no script
 operators between branches, re-encodes state machines or infers shift registers.
 """
 
+import re
 from collections.abc import Sequence
 
 # `check` refuses undriven nets, so those that later passes settle are only missing memory words.
@@ -25,6 +26,11 @@ _ABC_LUTS = "strash; dch; if -a; mfs2 -a; lutpack"
 
 def _abc_script(commands: str) -> str:
     return "+" + commands.replace("; ", ";").replace(" ", ",")
+
+
+def without_choices(script: Sequence[str]) -> list[str]:
+    """The same script, less ABC's search for equivalent structures: a little larger, but sturdier."""
+    return [re.sub(r"&?dch;", "", line) for line in script]
 
 
 def generic() -> list[str]:

@@ -68,7 +68,7 @@ def build_netlist(design: Design, target: str, liberty: Liberty = None) -> Path:
         expected = _leaf_register_bits(modules, design.top)
         save_modules(_prepared(modules, target), folder / "input.json")
         script = ["read_json input.json", f"hierarchy -top {design.top}", *recipe]
-        run_yosys([*script, f"write_json {NETLIST}"], folder, Path(LOG).stem)
+        _run([*script, f"write_json {NETLIST}"], folder)
         modules = _tidied(load_modules(folder / NETLIST))
         if (found := _leaf_register_bits(modules, design.top)) != expected:
             raise ToolError(
@@ -100,6 +100,17 @@ def instance_counts(modules: Mapping[str, Json], top: str) -> Counter[str]:
         for name, count in instance_counts(modules, child).items():
             counts[name] += count * children[child]
     return counts
+
+
+def _run(script: Sequence[str], folder: Path) -> None:
+    try:
+        run_yosys(script, folder, Path(LOG).stem)
+    except ToolError as error:
+        # On some logic, the plain core's among it, ABC's choices trip an assertion of its own.
+        if "ABC failed" not in str(error):
+            raise
+        progress("ABC failed; mapping again without structural choices")
+        run_yosys(recipes.without_choices(script), folder, Path(LOG).stem)
 
 
 def _libraries(target: str, liberty: Liberty) -> tuple[Path, ...]:
