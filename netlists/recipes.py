@@ -29,7 +29,7 @@ def _abc_script(commands: str) -> str:
 
 
 def without_choices(script: Sequence[str]) -> list[str]:
-    """The same script, less ABC's search for equivalent structures: a little larger, but sturdier."""
+    """The same script, less ABC's search for equivalent structures: larger, but sturdier."""
     return [re.sub(r"&?dch;", "", line) for line in script]
 
 
