@@ -28,6 +28,15 @@ class Ran:
     def json(self):
         return json.loads(self.out)
 
+    @property
+    def cycles(self):
+        """The one cycle count of a `decaps --json` in which every record matched."""
+        assert self.status == 0, self.out + self.err
+        records = self.json["records"]
+        assert all(record["match"] for record in records)
+        (cycles,) = {record["cycles"] for record in records}
+        return cycles
+
 
 @pytest.fixture
 def msntrup(capsys):

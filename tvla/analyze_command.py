@@ -7,6 +7,7 @@ from pathlib import Path
 from msntrup.command import Outcome, at_least
 from msntrup.errors import InputError
 from msntrup.tvla import options
+from msntrup.tvla.campaign.state import State
 from msntrup.tvla.campaign.state_file import is_state_file
 from msntrup.tvla.capture.accumulation import Settings
 from msntrup.tvla.capture.analysis import Analysis, analyze, analyze_states
@@ -97,6 +98,9 @@ def _from_states(args: argparse.Namespace, judged: int) -> Analysis:
             raise InputError(f"--{name.replace('_', '-')} applies to traces, not to saved states")
     if args.state and args.state.exists() and not any(map(args.state.samefile, args.paths)):
         raise InputError(f"{args.state}: exists; list it among the states, or name a new file")
+    if args.order is None and args.max_order is None:
+        # A run at order D holds D + 1 orders.
+        judged = max(1, State.load(args.paths[0]).main.max_order - 1)
     analysis = analyze_states(args.paths, judged, args.threshold)
     if args.state:
         args.state.parent.mkdir(parents=True, exist_ok=True)

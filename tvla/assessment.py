@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from msntrup.errors import InputError, Status
 from msntrup.tvla.campaign.state import State
+from msntrup.tvla.remarks import remarks_on
 from msntrup.tvla.stats import thresholds
 from msntrup.tvla.stats.findings import (
     Criterion,
@@ -96,6 +97,7 @@ def assess(
     recorded = dict.fromkeys(map(str, state.records.get("doubts", [])))
     all_doubts = [
         *doubts,
+        *remarks_on(state).doubts,
         *recorded,
         *_size_doubts(main.sizes, judged > 1 or bivariate is not None),
     ]

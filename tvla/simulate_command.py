@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from msntrup.command import Outcome, at_least, progress
-from msntrup.design import Design, add_design_arguments, design_from_args
+from msntrup.design import Design, add_design_arguments, default_folder, design_from_args
 from msntrup.errors import InputError, Status
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.reader import add_cell_arguments, read_netlist
@@ -67,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     origin("--netlist", type=Path, metavar="FILE", help="run this netlist of the design")
     add_cell_arguments(parser)
     add("--save-traces", action="store_true", help="also write traces.npy and labels.npy")
-    add("--out", type=Path, metavar="DIR", help="default: msntrup-out/tvla-MODULE")
+    add("--out", type=Path, metavar="DIR", help="default: under ./msntrup-out")
     api.add_verdict_arguments(parser)
     api.add_execution_arguments(parser)
 
@@ -75,7 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     design = design_from_args(args)
     stimulus = choose_stimulus(design, args.test, masks=not args.no_masks, fixed=args.fixed)
-    folder = args.out or Path("msntrup-out") / f"tvla-{design.name}"
+    folder = args.out or default_folder("tvla", design)
     plan = _plan(args, design, folder)
     folder.mkdir(parents=True, exist_ok=True)
     origin, circuit = _circuit(args, design)

@@ -23,7 +23,7 @@ enum {
   MSNTRUP_INVALID_KEY = -4, /* a coefficient has the unused code 3 */
   MSNTRUP_NO_RANDOMNESS = -5,
   MSNTRUP_TIMEOUT = -6,
-  MSNTRUP_INTERRUPTED = -7 /* by a zeroize or reset */
+  MSNTRUP_INTERRUPTED = -7 /* by a zeroize or reset, if no later access was refused */
 };
 
 typedef struct {

@@ -18,29 +18,20 @@ CYCLES = {"default": 47_196, "small": 171_134, "fast": 28_969}
 NARROW = {"RqTaps": 2, "RqRows": 4, "R3Lanes": 8, "HashWidth": 16, "ReducerSharing": 2}
 
 
-def cycles_of(ran):
-    """The one cycle count of a run in which every record matched."""
-    assert ran.status == 0, ran.out + ran.err
-    records = ran.json["records"]
-    assert all(record["match"] for record in records)
-    (cycles,) = {record["cycles"] for record in records}
-    return cycles
-
-
 def all_outside_vectors(msntrup, shared, name, *options):
     files = [shared / "vectors" / f"{name}{kind}.rsp" for kind in ("", "-edge")]
-    (cycles,) = {cycles_of(msntrup("decaps", "--kat", file, "--json", *options)) for file in files}
+    (cycles,) = {msntrup("decaps", "--kat", file, "--json", *options).cycles for file in files}
     return cycles
 
 
 def test_known_answer_takes_the_documented_cycles(msntrup):
-    assert cycles_of(msntrup("decaps", "--json")) == CYCLES["default"]
+    assert msntrup("decaps", "--json").cycles == CYCLES["default"]
 
 
 @pytest.mark.parametrize(("file", "count"), [("sntrup761.rsp", 3), ("sntrup761-edge.rsp", 100)])
 def test_outside_vectors(msntrup, shared, file, count):
     ran = msntrup("decaps", "--kat", shared / "vectors" / file, "--count", count, "--json")
-    assert cycles_of(ran) == CYCLES["default"]
+    assert ran.cycles == CYCLES["default"]
 
 
 def test_one_key_serves_fresh_ciphertexts_of_pqcrypto():
@@ -134,7 +125,7 @@ def test_all_vectors_of_the_other_sets(msntrup, shared, name):
 
 @pytest.mark.signoff
 def test_order_seven(msntrup):
-    assert cycles_of(msntrup("decaps", "--order", 7, "--json")) == CYCLES["default"]
+    assert msntrup("decaps", "--order", 7, "--json").cycles == CYCLES["default"]
 
 
 @pytest.mark.signoff
@@ -147,4 +138,4 @@ def test_order_seven(msntrup):
 )
 def test_extreme_widths(msntrup, settings):
     options = [word for setting in settings for word in ("--set", setting)]
-    assert cycles_of(msntrup("decaps", "--params", "toy", "--edge-cases", "--json", *options))
+    assert msntrup("decaps", "--params", "toy", "--edge-cases", "--json", *options).cycles

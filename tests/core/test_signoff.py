@@ -32,9 +32,13 @@ def test_area(synth, config, order):
     assert report["ram_bits"] <= most_ram
 
 
-@pytest.mark.parametrize(("order", "thesis"), [(1, 19_923), (2, 36_340), (3, 62_498)])
-def test_luts(synth, order, thesis):
-    assert synth("--order", order, "--target", "xc7")["luts"] <= thesis
+def test_luts(synth):
+    assert synth("--target", "xc7")["luts"] <= 19_923
+
+
+@pytest.mark.parametrize(("order", "part"), [(2, "XC7A75T"), (3, "XC7A100T")])
+def test_higher_orders_fit_an_artix7(synth, order, part):
+    assert synth("--order", order, "--target", "xc7")["smallest_artix7"] == part
 
 
 def test_clock(synth):

@@ -9,24 +9,15 @@ from msntrup.params import PARAM_SETS
 REAL_SETS = [name for name in PARAM_SETS if name != "toy"]
 
 
-def cycles_of(ran):
-    """The one cycle count of a run in which every record matched."""
-    assert ran.status == 0, ran.out + ran.err
-    records = ran.json["records"]
-    assert all(record["match"] for record in records)
-    (cycles,) = {record["cycles"] for record in records}
-    return cycles
-
-
 def test_known_answer_takes_the_documented_cycles(msntrup):
-    assert cycles_of(msntrup("decaps", "--plain", "--json")) == 21_255
+    assert msntrup("decaps", "--plain", "--json").cycles == 21_255
 
 
 @pytest.mark.parametrize(("file", "count"), [("sntrup761.rsp", 3), ("sntrup761-edge.rsp", 100)])
 def test_outside_vectors(msntrup, shared, file, count):
     path = shared / "vectors" / file
     ran = msntrup("decaps", "--plain", "--kat", path, "--count", count, "--json")
-    assert cycles_of(ran) <= 25_000
+    assert ran.cycles <= 25_000
 
 
 def test_no_lanes_is_refused(msntrup):
@@ -49,14 +40,14 @@ def test_unknown_p_is_refused(tmp_path):
 def test_all_outside_vectors(msntrup, shared, name):
     files = [shared / "vectors" / f"{name}{kind}.rsp" for kind in ("", "-edge")]
     runs = [msntrup("decaps", "--plain", "--kat", file, "--json") for file in files]
-    assert cycles_of(runs[0]) == cycles_of(runs[1])
+    assert runs[0].cycles == runs[1].cycles
 
 
 @pytest.mark.signoff
 @pytest.mark.parametrize(("config", "cycles"), [("small", 117_141), ("fast", 12_123)])
 def test_other_configurations(msntrup, config, cycles):
     words = ("--plain", "--config", config, "--edge-cases", "--seed", 1, "--json")
-    assert cycles_of(msntrup("decaps", *words)) == cycles
+    assert msntrup("decaps", *words).cycles == cycles
 
 
 @pytest.mark.signoff

@@ -10,7 +10,9 @@ from scipy import stats
 
 from msntrup.design import load_design
 from msntrup.netlists.synthesis import NETLIST, build_netlist
+from msntrup.tvla.api import State, assess
 from msntrup.tvla.simulation.experiment import Experiment
+from msntrup.tvla.simulation.stimuli.base import DesignError
 
 DESIGNS = Path(__file__).parent / "designs"
 GLITCHY = (DESIGNS / "glitchy.toml", "--target", "generic")
@@ -179,3 +181,15 @@ def test_bad_input(simulate, words, cause):
     ran = simulate("hpc2", *words)
     assert ran.status == 2
     assert cause in ran.err
+
+
+def test_the_state_of_a_mismatch_is_no_pass(simulate, tmp_path, monkeypatch):
+    state = tmp_path / "state.npz"
+    assert simulate("hpc2", "--traces", 4096, "--state", state).status == 0
+
+    def mismatch(*_):
+        raise DesignError("an output was wrong")
+
+    monkeypatch.setattr("msntrup.tvla.simulation.campaign.run_campaign", mismatch)
+    assert simulate("hpc2", "--traces", 8192, "--state", state).status == 1
+    assert assess(State.load(state), 1).doubts == ["an output was wrong"]

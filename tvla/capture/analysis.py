@@ -14,10 +14,10 @@ from msntrup.tvla.campaign.runner import Execution
 from msntrup.tvla.campaign.state import State
 from msntrup.tvla.capture.accumulation import Settings, accumulate
 from msntrup.tvla.capture.groups import GroupSpec, group_traces
-from msntrup.tvla.capture.remarks import Remarks, remarks_on
 from msntrup.tvla.capture.sources import make_sources
 from msntrup.tvla.formats.opening import open_traces, traces_from_array
 from msntrup.tvla.formats.trace_set import TraceSet
+from msntrup.tvla.remarks import remarks_on
 from msntrup.tvla.wording import counted, listed
 
 Traces = TraceSet | Path | str | NDArray[Any]
@@ -54,19 +54,19 @@ def analyze(
     doubts = ["the two sets hold the same traces"] if identical else []
     state = accumulate(sources, settings, execution or Execution(), doubts)
 
-    remarks = remarks_on(state)
+    notes = remarks_on(state).notes
     warnings = {text: each.path for each in reversed(sets) for text in each.warnings}
-    remarks.notes += [f"{path}: {text}" for text, path in warnings.items()]
+    notes += [f"{path}: {text}" for text, path in warnings.items()]
     for each, labels in zip(sets, grouping.labels, strict=True):
         if not isinstance(labels, int) and (spare := each.traces.rows - len(labels)):
             blank = counted(spare, "all-zero trace")
-            remarks.notes.append(f"{each.path}: left out {blank} at the end, which had no label")
+            notes.append(f"{each.path}: left out {blank} at the end, which had no label")
     counted_now = sum(len(source.rows) for source in sources)
     if earlier := sum(span.stop - span.start for span in state.ledger.spans) - counted_now:
-        remarks.notes.append(f"includes {counted(earlier, 'other trace')} from the saved state")
+        notes.append(f"includes {counted(earlier, 'other trace')} from the saved state")
     described = (f"{s.path} ({s.format}, {s.traces.rows:,} x {s.traces.columns:,})" for s in sets)
     facts = {"input": listed("set", described, len(sets)), "groups": grouping.description}
-    return _concluded(state, remarks, facts, judged_orders, threshold)
+    return _concluded(state, notes, facts, judged_orders, threshold)
 
 
 def analyze_states(
@@ -81,7 +81,7 @@ def analyze_states(
         except InputError as error:
             raise InputError(f"{path}: cannot be merged: {error}") from error
     facts = {"input": listed("saved state", paths, len(paths))}
-    return _concluded(state, remarks_on(state), facts, judged_orders, threshold)
+    return _concluded(state, remarks_on(state).notes, facts, judged_orders, threshold)
 
 
 def _opened(traces: Traces, index: int) -> TraceSet:
@@ -94,7 +94,7 @@ def _opened(traces: Traces, index: int) -> TraceSet:
 
 def _concluded(
     state: State,
-    remarks: Remarks,
+    notes: list[str],
     facts: dict[str, str],
     judged_orders: int | None,
     threshold: float | None,
@@ -102,5 +102,5 @@ def _concluded(
     window = state.settings.get("samples")
     first = window[0] if isinstance(window, list) else 0
     facts["samples"] = f"{first}:{first + state.main.samples}"
-    result = assess(state, judged_orders, threshold, remarks.notes, remarks.doubts, first)
+    result = assess(state, judged_orders, threshold, notes, first_sample=first)
     return Analysis(result, state, facts)

@@ -52,6 +52,8 @@ def group_traces(sets: Sequence[TraceSet], spec: GroupSpec) -> Grouping:
     elif spec is not None:
         labels, description = checked_labels(np.asarray(spec), "labels"), "the given labels"
     elif len(sets) == 2:
+        for each in sets:
+            _require_one_group(each)
         return Grouping([0, 1], f"0 is {sets[0].path}, 1 is {sets[1].path}")
     else:
         name = next((name for name in sets[0].fields if name.lower() in LABEL_NAMES), None)
@@ -66,6 +68,15 @@ def group_traces(sets: Sequence[TraceSet], spec: GroupSpec) -> Grouping:
     _require_one_label_a_trace(sets, len(labels), description)
     edges = np.cumsum([each.traces.rows for each in sets])[:-1]
     return Grouping(np.split(labels, edges), description)
+
+
+def _require_one_group(traces: TraceSet) -> None:
+    """Two mixtures of both groups would look alike, whatever leaks."""
+    for name, table in traces.fields.items():
+        if name.lower() in LABEL_NAMES and np.unique(table.read()).tolist() == [0, 1]:
+            raise InputError(
+                f"{traces.path}: holds both groups, so it cannot be one; give --group-by {name}"
+            )
 
 
 def _require_one_label_a_trace(sets: Sequence[TraceSet], count: int, origin: str) -> None:

@@ -39,15 +39,13 @@ def read_labels(path: Path) -> Labels:
     return np.fromiter(_text_labels(path), np.uint8)
 
 
-def checked_labels(values: NDArray[Any], origin: str, first_trace: int = 0) -> Labels:
+def checked_labels(values: NDArray[Any], origin: str) -> Labels:
     """The values as labels; `origin` names them in an error."""
     if values.ndim != 1:
         raise InputError(f"{origin}: labels must be a vector, not of shape {values.shape}")
     if (strange := (values != 0) & (values != 1)).any():
         at = int(strange.argmax())
-        raise InputError(
-            f"{origin}: trace {first_trace + at} has the label {values[at]}; labels are 0 or 1"
-        )
+        raise InputError(f"{origin}: trace {at} has the label {values[at]}; labels are 0 or 1")
     return values.astype(np.uint8)
 
 

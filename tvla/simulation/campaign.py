@@ -8,14 +8,17 @@ import numpy as np
 from msntrup.design import Design
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
-from msntrup.tvla.api import Assessment, Execution, assess, listed_and_judged, run_campaign
+from msntrup.tvla.assessment import Assessment, assess
+from msntrup.tvla.campaign.runner import Execution, run_campaign
+from msntrup.tvla.campaign.state import State
+from msntrup.tvla.options import listed_and_judged
 from msntrup.tvla.simulation.experiment import PHASES, Experiment
 from msntrup.tvla.simulation.locate import Leak, find_nets, list_leaks
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES, TOP, net_instances
 from msntrup.tvla.simulation.program import PowerModel, Program, compile_circuit
 from msntrup.tvla.simulation.saving import TraceFiles
 from msntrup.tvla.simulation.simulator import TOTAL
-from msntrup.tvla.simulation.stimuli.base import CHECKED, Stimulus
+from msntrup.tvla.simulation.stimuli.base import CHECKED, DesignError, Stimulus
 from msntrup.tvla.simulation.suspects import DEFAULT_SUSPECTS, find_suspects
 
 
@@ -59,6 +62,9 @@ def run_test(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> Findings:
         shards = experiment.shards(plan.seed, plan.traces)
         state = run_campaign(experiment, shards, experiment.settings, plan.execution)
         saved = files.finish() if files else {}
+    except DesignError as error:
+        _forbid_a_pass(plan.execution.checkpoint, error)
+        raise
     finally:
         if files:
             files.discard()
@@ -68,6 +74,14 @@ def run_test(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> Findings:
     leaks = list_leaks(assessment, phases, modules)
     find_nets(leaks, circuit, experiment, assessment, plan.seed)
     return Findings(assessment, leaks, phases, state.tallies.get(CHECKED, 0), saved)
+
+
+def _forbid_a_pass(checkpoint: Path | None, error: DesignError) -> None:
+    """The shards before a fault were saved, and would look clean without it."""
+    if checkpoint and checkpoint.exists():
+        state = State.load(checkpoint)
+        state.records.setdefault("doubts", []).append(error.message)
+        state.save(checkpoint)
 
 
 def _compile(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> tuple[Program, dict[str, str]]:

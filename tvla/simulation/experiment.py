@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from msntrup.tvla.api import Shard, State, seeded_shards
+from msntrup.tvla.campaign.shards import Shard, seeded_shards
+from msntrup.tvla.campaign.state import State
 from msntrup.tvla.simulation.lanes import LANES
 from msntrup.tvla.simulation.program import Program
 from msntrup.tvla.simulation.saving import TraceFiles

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from msntrup.netlists.circuit import ZERO, Circuit
-from msntrup.tvla.api import Assessment
+from msntrup.tvla.assessment import Assessment
 from msntrup.tvla.simulation.experiment import Experiment
 from msntrup.tvla.simulation.lanes import GROUP_LANES, LANES, Words
 from msntrup.tvla.simulation.modules import TOP, net_instances

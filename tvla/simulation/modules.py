@@ -36,7 +36,8 @@ def choose_modules(circuit: Circuit, limit: int) -> tuple[tuple[str, ...], Nets]
     for index, instance in enumerate(circuit.instances):
         if index in chosen:
             holder[index] = len(names)
-            names.append(instance.path or TOP)
+            # The sum of all modules has this name already.
+            names.append(f"{TOP}.total" if instance.path == "total" else instance.path or TOP)
         else:
             holder[index] = holder[instance.parent]
     return tuple(names), holder
