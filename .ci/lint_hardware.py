@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from msntrup import native, tools
+from msntrup import native, tools, verilator
 from msntrup.design import (
     MASKED_CORE,
     PLAIN_CORE,
@@ -17,7 +17,6 @@ from msntrup.design import (
     shipped_descriptions,
 )
 from msntrup.paths import MASKED_RTL_DIR, PACKAGE_DIR, RTL_DIR
-from msntrup.sim import verilator
 
 Command = list[str | Path]
 

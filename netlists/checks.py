@@ -5,9 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from msntrup.errors import InputError
-from msntrup.netlists.circuit import ONE, UNKNOWN, ZERO, Circuit, Gates, Nets
-
-_BUFFER_TABLE = 0b10
+from msntrup.netlists.circuit import BUFFER_TABLE, ONE, UNKNOWN, ZERO, Circuit, Gates, Nets
 
 
 def checked(circuit: Circuit) -> Circuit:
@@ -89,7 +87,7 @@ def _describe_floating(circuit: Circuit, net: int) -> str:
 def _find_clock(circuit: Circuit) -> int | None:
     """The input port bit behind every clock pin. Only buffers may lie between."""
     gates = circuit.gates
-    buffers = (gates.arity == 1) & (gates.table == _BUFFER_TABLE)
+    buffers = (gates.arity == 1) & (gates.table == BUFFER_TABLE)
     before = dict(
         zip(gates.output[buffers].tolist(), gates.inputs[buffers, 0].tolist(), strict=True)
     )

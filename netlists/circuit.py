@@ -19,6 +19,7 @@ Nets = NDArray[np.int32]
 ZERO, ONE = 0, 1
 MAX_GATE_INPUTS = 6
 UNKNOWN = -1
+BUFFER_TABLE = 0b10
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from msntrup import tools
 from msntrup.cache import cached_build
 from msntrup.errors import InputError, ToolError
 from msntrup.netlists.cells.catalog import Catalog
-from msntrup.netlists.cells.macros import RamMacro, read_macros
+from msntrup.netlists.cells.macros import read_macros
 from msntrup.netlists.cells.yosys_gates import find_model
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.flatten import flatten
@@ -62,10 +62,10 @@ def read_netlist(
     path: Path,
     top: str | None = None,
     liberty: Path | Sequence[Path] | None = None,
-    ram_macros: Path | Mapping[str, RamMacro] | None = None,
+    ram_macros: Path | None = None,
 ) -> Circuit:
     """The circuit in a file. `top` is needed only if several modules could be the top."""
-    macros = read_macros(ram_macros) if isinstance(ram_macros, Path) else ram_macros
+    macros = read_macros(ram_macros) if ram_macros else None
     catalog = Catalog(library_paths(liberty), macros)
     text = read_text(path, MAX_BYTES)
     try:

@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from msntrup.command import Outcome, at_least
+from msntrup.command import Outcome, at_least, positive_number
 from msntrup.errors import InputError
 from msntrup.tvla import options
 from msntrup.tvla.campaign.state import State
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--align-window", type=_window, metavar="A:B", help="the samples that alignment matches")
     add(
         "--outliers",
-        type=options.positive_number,
+        type=positive_number,
         metavar="S",
         help="leave out traces that lie S deviations from the typical one, such as 6",
     )

@@ -1,24 +1,12 @@
 """The command-line options that the `tvla` commands share."""
 
 import argparse
-import math
 from pathlib import Path
 
-from msntrup.command import at_least
+from msntrup.command import at_least, positive_number
 from msntrup.errors import InputError
 from msntrup.tvla.campaign.runner import Execution
 from msntrup.tvla.stats.kernel import MAX_ORDER
-
-
-def positive_number(text: str) -> float:
-    """An argparse type for a finite number above zero."""
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 < value < math.inf:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
-    return value
 
 
 def add_verdict_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import secrets
 from dataclasses import asdict
 from pathlib import Path
 
-from msntrup.command import Outcome, at_least, progress
+from msntrup.command import Outcome, at_least, positive_number, progress
 from msntrup.design import Design, add_design_arguments, default_folder, design_from_args
 from msntrup.errors import InputError, Status
 from msntrup.netlists.circuit import Circuit
@@ -14,7 +14,6 @@ from msntrup.netlists.reader import add_cell_arguments, read_netlist
 from msntrup.netlists.synthesis import GENERIC, TARGETS, synthesize
 from msntrup.tvla import api
 from msntrup.tvla.files import replacing
-from msntrup.tvla.options import positive_number
 from msntrup.tvla.simulation.campaign import Findings, Plan, run_test
 from msntrup.tvla.simulation.locate import Leak
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from msntrup.command import progress
 from msntrup.errors import InputError
-from msntrup.verify.exact import Model, Notion, Result, Verdict, check
+from msntrup.verify.exact import Model, Notion, Result, Verdict, check, timing
 from msntrup.verify.formats.subject import Subject
 from msntrup.verify.verica.export import MAX_JOBS, is_sampled
 from msntrup.verify.verica.log import Opinion
@@ -71,7 +71,10 @@ def with_opinion(own: Judgement, opinion: Opinion, question: Question) -> Judgem
         verdict = own.verdict
     elif own.verdict is Verdict.INCONCLUSIVE:
         passes_wrongly = question.model is Model.GLITCH and question.notion is not Notion.PROBING
-        if opinion.verdict is Verdict.INSECURE or not (passes_wrongly or sampled):
+        # VERICA holds the inputs, which is only half the check of a design that mixes stages.
+        gadget = question.subject.gadget
+        streamed = timing.stated_cycles(gadget) and timing.imbalance(gadget)
+        if opinion.verdict is Verdict.INSECURE or not (passes_wrongly or sampled or streamed):
             verdict, method = opinion.verdict, "verica"
     return Judgement(verdict, method, own.exact, notes, own.verdict, opinion)
 
@@ -85,11 +88,13 @@ def _exactly(question: Question, seconds: float, max_work: int | None = None) ->
 
 
 def _by_composition(question: Question) -> Judgement:
-    from msntrup.verify.compose.proof import prove  # slow to import, and seldom needed
+    # Slow to import, and seldom needed.
+    from msntrup.verify.compose.options import Options
+    from msntrup.verify.compose.proof import prove
 
     assert question.subject.described
     try:
-        proof = prove(*question.subject.described)
+        proof = prove(*question.subject.described, Options(leaf_seconds=question.seconds))
     except InputError as error:
         return _not_composed(str(error))
     if proof.verdict == Verdict.SECURE:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msntrup.command import Outcome, at_least, progress
 from msntrup.design import Design, add_design_arguments, design_from_args, load_design
-from msntrup.errors import InputError, Status
+from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.reader import add_cell_arguments, read_netlist
 from msntrup.netlists.synthesis import GENERIC, TARGETS, synthesize
@@ -14,15 +14,11 @@ from msntrup.verify.compose.leaf_kinds import described_leaf
 from msntrup.verify.compose.options import Options
 from msntrup.verify.compose.proof import Proof, prove, require_provable
 from msntrup.verify.exact import Verdict
+from msntrup.verify.verify_report import STATUSES
 
 MODEL = "probing with glitches and transitions"
 OUTSIDE = "couplings, faults, the random generator, and whatever place and route changes"
 
-_STATUS = {
-    Verdict.SECURE: Status.OK,
-    Verdict.INSECURE: Status.FOUND,
-    Verdict.INCONCLUSIVE: Status.INCONCLUSIVE,
-}
 _MAX_LENGTH = 1 << 16
 _LINE_WIDTH = 100
 
@@ -103,7 +99,7 @@ def run(args: argparse.Namespace) -> Outcome:
     }
     subject = ", ".join(filter(None, (design.name, data["params"], target or data["netlist"])))
     title = f"{subject}: {proof.verdict} at order {design.order}, under {MODEL}"
-    return Outcome(_STATUS[proof.verdict], "\n".join([title, *_details(proof)]), data)
+    return Outcome(STATUSES[proof.verdict], "\n".join([title, *_details(proof)]), data)
 
 
 def _options(args: argparse.Namespace, design: Design) -> Options:

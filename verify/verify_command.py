@@ -1,12 +1,11 @@
 """`msntrup verify`: a verdict on one gadget."""
 
 import argparse
-import math
 import re
 from dataclasses import replace
 from pathlib import Path
 
-from msntrup.command import Outcome, progress
+from msntrup.command import Outcome, positive_number, progress
 from msntrup.design import add_design_arguments
 from msntrup.errors import InputError, Status
 from msntrup.netlists.synthesis import TARGETS
@@ -32,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_choice(parser, "--engine", ["builtin", "verica"], "verica adds its opinion to ours")
     parser.add_argument(
         "--time-limit",
-        type=_seconds,
+        type=positive_number,
         default=600.0,
         metavar="SECONDS",
         help="for each engine (default: 600)",
@@ -107,13 +106,3 @@ def _add_choice(parser: argparse.ArgumentParser, option: str, values: list[str],
     choices = [str(value) for value in dict.fromkeys(values)]
     help_text = f"{note} (default: {choices[0]})"
     parser.add_argument(option, type=str.lower, choices=choices, default=choices[0], help=help_text)
-
-
-def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds < math.inf:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
-    return seconds

@@ -78,7 +78,7 @@ def _input_notes(question: Question, judgement: Judgement) -> list[str]:
             f"{port.name} is held " + ("inactive." if port.role == "reset" else f"at {port.value}.")
             for port in held
         ]
-    if note := _timing_note(gadget, question.model):
+    if judgement.method != COMPOSITION and (note := _timing_note(gadget, question.model)):
         notes.append(note)
     return notes
 

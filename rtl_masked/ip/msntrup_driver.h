@@ -27,7 +27,8 @@ enum {
 };
 
 typedef struct {
-  /* Set these. `random` gives secret, uniform bytes, and returns 0 unless it failed. */
+  /* Set these. A `write` must reach the block before the next `read`. `random` gives secret,
+   * uniform bytes, and returns 0 unless it failed. */
   uint32_t (*read)(void *context, uint32_t offset);
   void (*write)(void *context, uint32_t offset, uint32_t value);
   int (*random)(void *context, uint8_t *bytes, size_t count);

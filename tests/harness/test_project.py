@@ -6,9 +6,8 @@ import subprocess
 
 import pytest
 
-from msntrup import native, tools
+from msntrup import native, tools, verilator
 from msntrup.design import load_design
-from msntrup.sim import verilator
 from msntrup.tvla.harness import rehearsal
 from msntrup.tvla.harness.glue import TOP
 

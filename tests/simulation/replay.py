@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from msntrup import tools
+from msntrup import tools, verilator
 from msntrup.cache import cached_build
-from msntrup.sim import verilator
 from msntrup.tvla.simulation.simulator import Simulator
 
 CLOCK = "clk_i"

@@ -3,12 +3,11 @@
 import argparse
 from pathlib import Path
 
-from msntrup.command import Outcome, at_least
+from msntrup.command import Outcome, at_least, positive_number
 from msntrup.errors import InputError
 from msntrup.tvla.harness.host import BAUD, TIMEOUT, Harness
 from msntrup.tvla.harness.session import add_trigger_argument, send_traces
 from msntrup.tvla.harness.stimuli_file import read_stimuli
-from msntrup.tvla.options import positive_number
 
 _MAX_SECONDS = 86_400
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from msntrup import verilator
 from msntrup.cache import cached_build
 from msntrup.command import progress
 from msntrup.design import Design, with_library
 from msntrup.errors import ToolError
-from msntrup.sim import verilator
 from msntrup.tvla.harness.glue import TOP, harness_sources, top_text, write_top
 from msntrup.tvla.simulation.vcd import read_vcd
 

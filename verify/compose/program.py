@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from msntrup.netlists.circuit import BUFFER_TABLE
 from msntrup.verify.compose.values import ONE, UNKNOWN, ZERO
-
-_BUFFER_TABLE = 0b10
 
 
 class Op(IntEnum):
@@ -52,7 +51,7 @@ class Program:
         return len(self.ops) - 1
 
     def gate(self, table: int, *operands: int) -> int:
-        if len(operands) == 1 and table == _BUFFER_TABLE:
+        if len(operands) == 1 and table == BUFFER_TABLE:
             return operands[0]
         return self._shared(Op.TABLE, operands, table)
 

@@ -100,12 +100,18 @@ def _add_logic(circuit: Circuit, gadget: Gadget, nets: dict[int, int]) -> None:
             f"there is a loop through the register {circuit.net_name(register)}. {_USE_PROVE}"
         ) from None
     names = _names(circuit, order, sources)
+    shown = {net for port in circuit.outputs.values() for net in port.tolist()}
+    clock_tree: set[int] = set()
     for net in order:
         if net in nets:
             continue
         name = names[net]
-        if net not in sources:
-            raise InputError(f"the clock {name} is also used as data")
+        if net not in sources or clock_tree.intersection(sources[net]):
+            is_branch = net not in sources or (net in tables and len(sources[net]) == 1)
+            if not is_branch or net in shown:
+                raise InputError(f"the clock is also used as data, at {name}")
+            clock_tree.add(net)
+            continue
         inputs = [nets[source] for source in sources[net]]
         if net in tables:
             nets[net] = gadget.gate(name, tables[net], inputs, bool(circuit.physical[net]))

@@ -18,12 +18,12 @@ from msntrup.errors import InputError, Status
 from msntrup.export import fusesoc, sources, testbench
 from msntrup.netlists.elaborate import elaborate
 from msntrup.netlists.outputs import constraints
+from msntrup.netlists.place import DEFAULT_MHZ
 from msntrup.paths import MASKED_RTL_DIR, RTL_DIR
 
 FORMAT_VERSION = 1
 IP_BLOCK = "ip"
 
-_MEGAHERTZ = 100
 _DRIVER_DIR = MASKED_RTL_DIR / IP_BLOCK
 
 
@@ -75,7 +75,7 @@ def _files(designs: list[Design]) -> dict[str, str]:
     files = {**rtl, "files.f": "".join(f"{name}\n" for name in rtl)}
     for design in designs:
         files[f"verilog/{design.top}.v"] = sources.plain_verilog(design)
-        files[f"constraints/{design.top}.sdc"] = constraints(design, elaborate(design), _MEGAHERTZ)
+        files[f"constraints/{design.top}.sdc"] = constraints(design, elaborate(design), DEFAULT_MHZ)
     if main.protocol == "kem":
         files[testbench.FILE] = testbench.known_answer_bench(main)
     if designs[-1].name == IP_BLOCK:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msntrup import verilator
 from msntrup.cache import cached_build
 from msntrup.command import progress
 from msntrup.design import Design
 from msntrup.errors import InputError
-from msntrup.sim import verilator
 
 _HOST, _BINDING, HEADER = (
     Path(__file__).with_name(name) for name in ("host.cpp", "core.cpp", "core.h")
@@ -18,16 +18,14 @@ def host_object() -> Path:
     return verilator.shared_object(_HOST, "-O1", [HEADER])
 
 
-def build_simulator(
-    design: Design, sources: Sequence[Path] = (), top: str | None = None, optimise: str = "-O1"
-) -> Path:
+def build_simulator(design: Design, sources: Sequence[Path] = (), optimise: str = "-O1") -> Path:
     """The cached program that simulates `design`.
 
-    `sources` and `top` put other Verilog with the same ports in its place, such as a netlist.
+    `sources` puts other Verilog with the same ports in its place, such as a netlist.
     """
     if design.protocol != "kem":
         raise InputError(f"{design.name} does not decapsulate: its protocol is {design.protocol}")
-    top = top or design.top
+    top = design.top
     files = [path.resolve() for path in sources] or design.sources
     parameters = {} if sources else design.parameters
     flags = [f"-DSHARES={design.order + 1}", f"-DRANDOM_BITS={design.random_bits}"]

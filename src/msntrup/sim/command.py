@@ -65,6 +65,8 @@ def run(args: argparse.Namespace) -> Outcome:
             for record in _decapsulate(core, list(group)):
                 records.append({**record, "params": params.name})
                 lines.append(_line(record))
+        if "fault" in records[-1]:
+            break
     failed = sum(record["match"] is False for record in records)
     matched = sum(record["match"] is True for record in records)
     lines.append(_summary(len(cases), len(records), matched, failed, seed))

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from msntrup import verilator
 from msntrup.cache import cached_build
 from msntrup.netlists.checks import gate_levels
 from msntrup.netlists.circuit import UNKNOWN, Circuit, Nets
-from msntrup.sim import verilator
 from msntrup.sim.build import HEADER, host_object
 
 _INTERPRETER = Path(__file__).with_suffix(".cpp")

@@ -28,8 +28,8 @@ class NetlistCore:
             if args.liberty or args.ram_macros:
                 raise InputError("--liberty and --ram-macros need --netlist")
             return None
-        if args.overrides:
-            raise InputError("--set cannot change a netlist")
+        if args.overrides or args.config:
+            raise InputError("--config and --set cannot change a netlist")
         core = cls(args.netlist, read_netlist(args.netlist, None, args.liberty, args.ram_macros))
         asked = 0 if args.plain else args.order
         if asked not in (None, core.order):

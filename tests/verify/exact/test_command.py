@@ -287,3 +287,10 @@ def test_the_survey_reports_its_worst_verdict(msntrup, monkeypatch):
 def test_all_ten_gadgets_at_three_orders(msntrup):
     rows = msntrup("verify", "gadgets", "--json").json["results"]
     assert [row["verdict"] for row in rows] == ["secure"] * 30
+
+
+def test_a_clock_may_pass_buffers_but_is_no_data(msntrup, annotated):
+    buffered = "wire late = ~(~clk);" + DOM_BODY.replace("posedge clk", "posedge late")
+    assert msntrup("verify", *annotated(buffered), "--notion", "probing").status == 0
+    mixed = DOM_BODY.replace("own_q <= a & b", "own_q <= a & b & {2{clk}}")
+    assert_refused(msntrup("verify", *annotated(mixed)), "the clock is also used as data")

@@ -191,3 +191,14 @@ def test_verica_agrees_on_random_circuits(verica, tmp_path):
         question = rng.choice(list(Notion)), rng.choice([Model.STANDARD, Model.GLITCH]), 1
         jobs = export(gadget, *question, tmp_path / str(number))
         assert runner.run_jobs(verica, jobs, 600).verdict is check(gadget, *question).verdict
+
+
+def test_verica_alone_cannot_pass_a_design_that_mixes_stages():
+    gadget = Gadget()
+    for index in (0, 1):
+        share = gadget.share(f"a{index}", "a", index, cycle=0)
+        both = gadget.gate(f"z{index}", 0b0110, [share, gadget.register(f"q{index}", share)])
+        gadget.output(both, "z", index, cycle=1)
+    question = Question(Subject("mixed", gadget, 1), Notion.PROBING, Model.GLITCH, 1)
+    ours = Judgement(INCONCLUSIVE, "exact", Result(INCONCLUSIVE))
+    assert with_opinion(ours, Opinion(SECURE), question).verdict is INCONCLUSIVE
