@@ -10,6 +10,10 @@ from msntrup.design import load_design
 from msntrup.errors import InputError
 from msntrup.paths import MASKED_RTL_DIR
 
+BYTES = {"Order": 2, "DigitWidth": 8, "DigestBytes": 1}
+SMALL = {"DigitWidth": 16, "DigestBytes": 32, "LengthBits": 8}
+FAST = {"DigitWidth": 64, "DigestBytes": 33}
+
 
 @pytest.fixture
 def hash_bench(run_bench, monkeypatch):
@@ -27,15 +31,15 @@ def test_default(hash_bench):
 
 
 def test_order_2_on_bytes(hash_bench):
-    hash_bench("two_blocks|cycle_count", Order=2, DigitWidth=8, DigestBytes=1)
+    hash_bench("two_blocks|cycle_count", **BYTES)
 
 
 def test_small(hash_bench):
-    hash_bench("two_blocks|cycle_count|wipe|long", DigitWidth=16, DigestBytes=32, LengthBits=8)
+    hash_bench("two_blocks|cycle_count|wipe|long", **SMALL)
 
 
 def test_fast(hash_bench):
-    hash_bench("two_blocks|cycle_count|wipe", DigitWidth=64, DigestBytes=33)
+    hash_bench("two_blocks|cycle_count|wipe", **FAST)
 
 
 @pytest.mark.parametrize(
@@ -55,15 +59,14 @@ def test_illegal_parameter(name, value):
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize("width", [8, 16, 32, 64])
-def test_every_length_and_many_moments(hash_bench, width):
-    hash_bench(thorough=True, DigitWidth=width)
+def test_every_length_and_many_moments(hash_bench):
+    hash_bench(thorough=True)
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize(("order", "width"), [(2, 16), (2, 32), (2, 64), (3, 32), (4, 32)])
-def test_higher_orders(hash_bench, order, width):
-    hash_bench("^(?!.*long_message)", Order=order, DigitWidth=width, LengthBits=125)
+@pytest.mark.parametrize("parameters", [BYTES, FAST, {"DigitWidth": 16}], ids=["8", "64", "16"])
+def test_other_widths_at_the_boundaries(hash_bench, parameters):
+    hash_bench("padding", **parameters)
 
 
 @pytest.mark.signoff

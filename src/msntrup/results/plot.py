@@ -51,7 +51,7 @@ def _mark(axes: Axes, point: Point, area: int | None, colour: str, marker: str) 
     axes.scatter(area, point.cycles, color=fill, edgecolors=colour, marker=marker)
     name = point.label.removeprefix("Thesis").removeprefix("default").strip(", ")
     label = ", ".join(filter(None, [name, f"d={point.order}" if point.order else ""]))
-    below = bool(point.reports)
+    below = bool(point.reports) or not point.order
     axes.annotate(
         label,
         (area, point.cycles),
