@@ -82,7 +82,7 @@ package msntrup_decode_pkg;
   // The store keeps the ciphertext from address 0. The encoded h, which the ciphertext overwrites,
   // ends just before hash4(h).
   function automatic int key_hash_offset(int p);
-    return max(rq_bytes(p), rounded_bytes(p) + HashBytes);
+    return max(rq_bytes(p), ct_bytes(p));
   endfunction
 
   function automatic int store_bytes(int p);

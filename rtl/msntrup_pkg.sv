@@ -120,4 +120,17 @@ package msntrup_pkg;
     return encoded_bytes(p, rounded_modulus(p));
   endfunction
 
+  // The lengths of the streams sk, pk and ct.
+  function automatic int sk_bytes(int p);
+    return 3 * small_bytes(p);
+  endfunction
+
+  function automatic int pk_bytes(int p);
+    return rq_bytes(p) + HashBytes;
+  endfunction
+
+  function automatic int ct_bytes(int p);
+    return rounded_bytes(p) + HashBytes;
+  endfunction
+
 endpackage

@@ -36,7 +36,7 @@ module msntrup_plain_core
 
   localparam int IndexBits = index_bits(P);
   localparam int SmallBytes = small_bytes(P);
-  localparam int KeyBytes = 3 * SmallBytes;
+  localparam int KeyBytes = sk_bytes(P);
 
   typedef logic [IndexBits-1:0] index_t;
   typedef logic [CoeffBits-1:0] coeff_t;

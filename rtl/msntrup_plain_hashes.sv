@@ -73,7 +73,7 @@ module msntrup_plain_hashes
       Small: {last_count, next_part} = {addr_t'(small_bytes(P) - 1), Close};
       Inner: {last_count, next_part} = {addr_t'(HashBytes - 1), Public};
       Public: begin
-        last_count = addr_t'(HashBytes - 1 + (job_q == HashSession ? rounded_bytes(P) : 0));
+        last_count = addr_t'((job_q == HashSession ? ct_bytes(P) : HashBytes) - 1);
         next_part  = Close;
       end
       Close: next_part = Digest;

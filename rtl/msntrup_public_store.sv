@@ -44,7 +44,7 @@ module msntrup_public_store
   localparam addr_t LastRqByte = addr_t'(key_hash_offset(P) - 1);
   localparam addr_t LastPkByte = addr_t'(store_bytes(P) - 1);
   localparam addr_t LastRoundedByte = addr_t'(rounded_bytes(P) - 1);
-  localparam addr_t LastCtByte = addr_t'(rounded_bytes(P) + HashBytes - 1);
+  localparam addr_t LastCtByte = addr_t'(ct_bytes(P) - 1);
 
   logic loading_q, is_ct_q, take_byte, last_byte, last_coeff;
   addr_t waddr_q;

@@ -76,7 +76,7 @@ module msntrup_core
   owner_e owner;
   phase_e phase;
   count_t count;
-  logic start, decoding, decoded, bytes_done, rq_done, r3_done, tally_done, is_h;
+  logic start, decoding, decoded, bytes_done, rq_done, r3_done, tally_done, scrubbed, is_h;
 
   msntrup_schedule #(
       .P          (P),
@@ -95,7 +95,7 @@ module msntrup_core
       .ss_ready_i,
       .decoding_i (decoding),
       .decoded_i  (decoded),
-      .unit_done_i(bytes_done || rq_done || r3_done || tally_done),
+      .unit_done_i(bytes_done || rq_done || r3_done || tally_done || scrubbed),
       .wipe_o     (wipe),
       .step_o     (step),
       .start_o    (start),
@@ -191,19 +191,24 @@ module msntrup_core
       .digest_data_i   (digest_data)
   );
 
-  // The core's own wipe is the longer one, and the schedule knows when the hash works.
-  logic unused_hash_wiped, unused_hash_busy;
+  // The hash holds the shared secret, so it is wiped once that has been taken.
+  logic scrub, hash_wiped;
+  assign scrub = start && step == StepScrub;
+  assign scrubbed = hash_wiped && step == StepScrub;
+
+  // The schedule knows when the hash works.
+  logic unused_hash_busy;
 
   msntrup_sha512 #(
       .Order      (Order),
       .DigitWidth (HashWidth),
       .DigestBytes(HashBytes),
-      .LengthBits ($clog2(2 + 2 * HashBytes + rounded_bytes(P)))
+      .LengthBits ($clog2(2 + HashBytes + ct_bytes(P)))
   ) u_sha512 (
       .clk_i,
       .rst_ni,
-      .zeroize_i,
-      .zeroize_done_o(unused_hash_wiped),
+      .zeroize_i     (zeroize_i || scrub),
+      .zeroize_done_o(hash_wiped),
       .rnd_i         (rnd_i[HashBits-1:0] & {HashBits{owner == OwnerHash}}),
       .busy_o        (unused_hash_busy),
       .msg_valid_i   (msg_valid),

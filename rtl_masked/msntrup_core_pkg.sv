@@ -2,7 +2,7 @@
 package msntrup_core_pkg;
   import msntrup_pkg::*;
 
-  // The steps, in the order in which they run. StepOutput returns to StepLoadCiphertext.
+  // The steps, in the order in which they run. StepScrub returns to StepLoadCiphertext.
   typedef enum logic [4:0] {
     StepWipe,
     StepLoadSecret,
@@ -27,7 +27,8 @@ package msntrup_core_pkg;
     StepSelect,
     StepHashSession,
     StepSettle,
-    StepOutput
+    StepOutput,
+    StepScrub
   } step_e;
 
   // The unit that has the random bus. All others get zeros, and must hold only bubbles.

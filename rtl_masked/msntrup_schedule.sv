@@ -53,7 +53,7 @@ module msntrup_schedule
 
     unique case (step_o)
       StepWipe: done = !wipe_o.active;
-      StepLoadSecret: done = tick && count_o == count_t'(3 * small_bytes(P) - 1);
+      StepLoadSecret: done = tick && count_o == count_t'(sk_bytes(P) - 1);
       StepLoadPublic: done = decoded_i;
       StepLoadCiphertext: done = decoding_i;
       StepDecode: done = count_o == count_t'(ScaleCycles);
@@ -67,7 +67,7 @@ module msntrup_schedule
     start_o <= done && !restart;
 
     if (restart) step_o <= StepWipe;
-    else if (done) step_o <= step_o == StepOutput ? StepLoadCiphertext : step_e'(step_o + 1'b1);
+    else if (done) step_o <= step_o == StepScrub ? StepLoadCiphertext : step_e'(step_o + 1'b1);
 
     if (restart || done) count_o <= '0;
     else if (tick) count_o <= count_o + 1'b1;
@@ -89,7 +89,7 @@ module msntrup_schedule
   always_comb begin
     unique case (step_o)
       StepLoadSecret: phase_o = PhaseLoadSecret;
-      StepLoadPublic: phase_o = decoding_i ? PhasePrepareKey : PhaseLoadPublic;
+      StepLoadPublic: phase_o = decoding_i || decoded_i ? PhasePrepareKey : PhaseLoadPublic;
       StepHashRho, StepSettleKey: phase_o = PhasePrepareKey;
       StepLoadCiphertext: phase_o = PhaseLoadCiphertext;
       StepRefresh, StepLoadTaps, StepDecode: phase_o = PhaseDecode;
@@ -101,7 +101,7 @@ module msntrup_schedule
       StepMultiplyH: phase_o = PhaseMultiplyH;
       StepCompare, StepCompareHash, StepJudge: phase_o = PhaseCompare;
       StepSelect, StepHashSession, StepSettle: phase_o = PhaseSessionKey;
-      StepOutput: phase_o = PhaseOutput;
+      StepOutput, StepScrub: phase_o = PhaseOutput;
       default: phase_o = PhaseWipe;
     endcase
   end

@@ -37,6 +37,7 @@ async def ignores_streams_that_are_not_ready(dut):
     await core.load_key(case.sk)
     core.set(sk_valid_i=1, sk_data_i=0xFF, pk_valid_i=1, pk_data_i=0xFF, ss_ready_i=1)
     assert await core.decapsulate(case.ct) == case.ss
+    assert core.phases.count("load_public") == 1
 
 
 @cocotb.test

@@ -52,7 +52,7 @@ module msntrup_hash_sequencer
   localparam count_t KeyHash = count_t'(key_hash_offset(P));
   localparam count_t SmallLength = count_t'(small_bytes(P));
   localparam count_t HashLength = count_t'(HashBytes);
-  localparam count_t CiphertextLength = count_t'(rounded_bytes(P) + HashBytes);
+  localparam count_t CiphertextLength = count_t'(ct_bytes(P));
 
   // What is on offer to the hash. The RAMs hold their outputs, so a stall needs no buffer.
   typedef enum logic [2:0] {

@@ -5,30 +5,18 @@ package msntrup_ip_pkg;
   // A byte count, or a word address, in any buffer.
   typedef logic [11:0] length_t;
 
-  function automatic int secret_key_bytes(int p);
-    return 3 * small_bytes(p);
-  endfunction
-
-  function automatic int public_key_bytes(int p);
-    return rq_bytes(p) + HashBytes;
-  endfunction
-
-  function automatic int ciphertext_bytes(int p);
-    return rounded_bytes(p) + HashBytes;
-  endfunction
-
   function automatic int words(int bytes);
     return ceil_div(bytes, 4);
   endfunction
 
   // A lane holds its share of the key, and later of the shared secret.
   function automatic int lane_words(int p);
-    return words(max(secret_key_bytes(p), HashBytes));
+    return words(max(sk_bytes(p), HashBytes));
   endfunction
 
   // The public buffer holds the public key, and later the ciphertext, which is shorter.
   function automatic int public_words(int p);
-    return words(public_key_bytes(p));
+    return words(pk_bytes(p));
   endfunction
 
   // What a buffer does in this cycle. Public.

@@ -3,6 +3,7 @@
 // Security: the bus word passes a gated register first, and only for these addresses. So not even
 // a glitch carries a share into the control logic, which reaches every lane.
 module msntrup_ip_registers
+  import msntrup_pkg::*;
   import msntrup_ip_pkg::*;
   import msntrup_ip_regs_pkg::*;
 #(
@@ -107,10 +108,10 @@ module msntrup_ip_registers
       IdentityVersion << IdentityVersionLsb | Evaluation << IdentityEvaluationLsb;
   localparam int Parameters = P << ParametersPLsb | Order << ParametersOrderLsb |
       ParametersSeedWords << ParametersSeedWordsLsb;
-  localparam int KeySize = secret_key_bytes(P) << KeySizeSecretBytesLsb |
-      public_key_bytes(P) << KeySizePublicBytesLsb;
-  localparam int DataSize = ciphertext_bytes(P) << DataSizeCiphertextBytesLsb |
-      msntrup_pkg::HashBytes << DataSizeSecretBytesLsb;
+  localparam int KeySize = sk_bytes(P) << KeySizeSecretBytesLsb |
+      pk_bytes(P) << KeySizePublicBytesLsb;
+  localparam int DataSize = ct_bytes(P) << DataSizeCiphertextBytesLsb |
+      HashBytes << DataSizeSecretBytesLsb;
 
   always_comb begin
     word_o = '0;

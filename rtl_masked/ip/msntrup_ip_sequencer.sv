@@ -38,10 +38,10 @@ module msntrup_ip_sequencer
     output logic ss_ready_o
 );
 
-  localparam length_t KeyWords = length_t'(words(secret_key_bytes(P)));
+  localparam length_t KeyWords = length_t'(words(sk_bytes(P)));
   localparam length_t SecretWords = length_t'(words(HashBytes));
-  localparam length_t PublicKeyWords = length_t'(words(public_key_bytes(P)));
-  localparam length_t CiphertextWords = length_t'(words(ciphertext_bytes(P)));
+  localparam length_t PublicKeyWords = length_t'(words(pk_bytes(P)));
+  localparam length_t CiphertextWords = length_t'(words(ct_bytes(P)));
 
   typedef enum logic [3:0] {
     Wipe,
@@ -156,9 +156,9 @@ module msntrup_ip_sequencer
   assign key_sideload_o = step_q == SideloadKey;
   assign secret_sideload_o = step_q == SideloadSecret;
 
-  localparam length_t SecretKeyBytes = length_t'(secret_key_bytes(P));
-  localparam length_t PublicKeyBytes = length_t'(public_key_bytes(P));
-  localparam length_t CiphertextBytes = length_t'(ciphertext_bytes(P));
+  localparam length_t SecretKeyBytes = length_t'(sk_bytes(P));
+  localparam length_t PublicKeyBytes = length_t'(pk_bytes(P));
+  localparam length_t CiphertextBytes = length_t'(ct_bytes(P));
 
   length_t feed_bytes;
   assign feed_bytes = feeds_lanes ? SecretKeyBytes :

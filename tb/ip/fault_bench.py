@@ -206,6 +206,7 @@ async def buffers_are_wiped_after_use(dut):
 
     await block.load_key(case.sk)
     assert_wiped()
+    assert words_in_rams(dut.u_dut.u_core.u_sha512)
     await block.submit(case.ct)
     await block.reach("SECRET")
     await block.read("SHARED_SECRET")
@@ -214,6 +215,7 @@ async def buffers_are_wiped_after_use(dut):
     assert_wiped()
     assert await block.decapsulate(case.ct) == case.ss
     assert_wiped()
+    assert not words_in_rams(dut.u_dut.u_core.u_sha512)
 
 
 @test

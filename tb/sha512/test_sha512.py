@@ -70,6 +70,12 @@ def test_other_widths_at_the_boundaries(hash_bench, parameters):
 
 
 @pytest.mark.signoff
+@pytest.mark.parametrize(("order", "width"), [(2, 64), (3, 32)])
+def test_higher_orders_with_the_longest_length_field(hash_bench, order, width):
+    hash_bench("padding", Order=order, DigitWidth=width, LengthBits=125)
+
+
+@pytest.mark.signoff
 def test_the_planner_gives_the_shipped_networks():
     folder = MASKED_RTL_DIR / "sha512"
     printed = subprocess.check_output([sys.executable, folder / "plan_carries.py"], text=True)

@@ -12,7 +12,7 @@ from msntrup.sim import Simulation
 
 TOY = PARAM_SETS["toy"]
 OTHER_SETS = [name for name in PARAM_SETS if name not in ("toy", "sntrup761")]
-CYCLES = {"default": 47_196, "small": 171_134, "fast": 28_969}
+CYCLES = {"default": 47_247, "small": 171_233, "fast": 28_996}
 
 # Several sweeps of both products, the last partly filled, and a reducer that shares random bits.
 NARROW = {"RqTaps": 2, "RqRows": 4, "R3Lanes": 8, "HashWidth": 16, "ReducerSharing": 2}

@@ -96,3 +96,21 @@ def test_every_decapsulation_shares_the_key_anew(bench):
         flips = np.unpackbits((after ^ before)[0].astype(np.uint8)[..., None], axis=-1).mean(axis=1)
         assert ((flips > 0.35) & (flips < 0.65)).all()
         before = after
+
+
+def test_the_hash_keeps_no_share_of_a_secret_that_was_taken(bench):
+    named = [nets for name, nets in bench.circuit.signals.items() if name.startswith("u_sha512.")]
+    registers = np.intersect1d(np.concatenate(named), bench.circuit.flops.q).astype(np.int32)
+
+    def depends_on_masks():
+        lanes = bench.simulator.read(registers)
+        return (lanes.any(axis=-1) & (~lanes).any(axis=-1)).any()
+
+    bench.host.reset()
+    bench.load_key()
+    bench.send(ct=bench.case.ct)
+    wait_for(bench.simulator, "ss_valid_o")
+    assert depends_on_masks()
+    bench.host.receive("ss", HASH_BYTES)
+    wait_for(bench.simulator, "ct_ready_o")
+    assert not depends_on_masks()

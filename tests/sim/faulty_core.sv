@@ -9,9 +9,9 @@ module faulty_core (
 );
   import msntrup_pkg::*;
 
-  localparam int PkAt = 3 * small_bytes(29);
-  localparam int CtAt = PkAt + rq_bytes(29) + HashBytes;
-  localparam int SsAt = CtAt + rounded_bytes(29) + HashBytes;
+  localparam int PkAt = sk_bytes(29);
+  localparam int CtAt = PkAt + pk_bytes(29);
+  localparam int SsAt = CtAt + ct_bytes(29);
 
   typedef enum {None, Hang, ShowData, Withdraw, Change, TooFew, TooMany, Assertion} fault_e;
 

@@ -39,9 +39,9 @@ module msntrup_harness_kem
     input  logic [Shares-1:0][7:0] ss_data_i
 );
 
-  localparam int SkBytes = 3 * small_bytes(P);
-  localparam int PkBytes = rq_bytes(P) + HashBytes;
-  localparam int PublicBytes = PkBytes + rounded_bytes(P) + HashBytes;
+  localparam int SkBytes = sk_bytes(P);
+  localparam int PkBytes = pk_bytes(P);
+  localparam int PublicBytes = PkBytes + ct_bytes(P);
   localparam int CountBits = index_bits(PublicBytes);
 
   typedef enum logic [2:0] {
@@ -92,16 +92,8 @@ module msntrup_harness_kem
   assign done_o = state_q == AwaitWipe && leave;
   assign active_o = !(state_q inside {Idle, AwaitCore});
 
-  // Around the wipe, and after decoding the key, the core briefly shows a loading phase again.
-  // That must not raise the trigger a second time.
-  logic preparing_q;
-  always_ff @(posedge clk_i) preparing_q <= phase_o == PhasePrepareKey;
-
-  always_comb begin
-    if (state_q inside {Zeroize, AwaitWipe}) phase_o = PhaseWipe;
-    else if (preparing_q && phase_i == PhaseLoadPublic) phase_o = PhasePrepareKey;
-    else phase_o = phase_i;
-  end
+  // Around the wipe the core briefly shows a loading phase, which must not raise the trigger again.
+  assign phase_o = state_q inside {Zeroize, AwaitWipe} ? PhaseWipe : phase_i;
 
   for (genvar s = 0; s < Shares; s++) begin : gen_share
     logic [7:0] key_byte;
