@@ -1,8 +1,8 @@
 // The masked core as an AXI4-Lite block with its own generator. docs/ip-block.md is its manual.
 //
 // Function:  see msntrup_ip.rdl. The bus ports have the names that FPGA tools recognise.
-// Random:    none from outside but a seed. The generator makes GeneratorBits bits in every cycle, and
-//            neither reset nor zeroize touches it.
+// Random:    none from outside but a seed. The generator makes GeneratorBits bits in every cycle,
+//            and neither reset nor zeroize touches it.
 // Security:  the proof covers u_core. The rest is argued and tested, not proved.
 module msntrup_ip #(
     parameter int Order          = 1,

@@ -20,7 +20,12 @@ module msntrup_ip_buffer
   logic [31:0] taken, shifter_q;
   logic taken_valid_q;
 
-  msntrup_gated_flop #(.Width(32)) u_gate (.clk_i, .pass_i(op_i.take), .d_i(bus_word_i), .q_o(taken));
+  msntrup_gated_flop #(.Width(32)) u_gate (
+      .clk_i,
+      .pass_i(op_i.take),
+      .d_i   (bus_word_i),
+      .q_o   (taken)
+  );
 
   logic unused_addr;
   assign unused_addr = ^op_i.addr;

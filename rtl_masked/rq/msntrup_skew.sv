@@ -1,10 +1,9 @@
-// Delays bit j of a sharing by First + j cycles, to meet a carry that ripples one bit a cycle.
+// Delays bit j of a sharing by j cycles, to meet a carry that ripples one bit a cycle.
 //
 // Share-wise, and takes no random bits.
 module msntrup_skew #(
     parameter int Order = 1,
-    parameter int Width = 13,
-    parameter int First = 0
+    parameter int Width = 13
 ) (
     input  logic                      clk_i,
     input  logic [Order:0][Width-1:0] d_i,
@@ -12,7 +11,7 @@ module msntrup_skew #(
 );
 
   // Whole words move, which simulates fast. Synthesis drops the bits that are not tapped later.
-  localparam int Stages = First + Width - 1;
+  localparam int Stages = Width - 1;
   logic [Order:0][Width-1:0] line_q[Stages];
 
   always_ff @(posedge clk_i) begin
@@ -22,10 +21,10 @@ module msntrup_skew #(
 
   for (genvar s = 0; s <= Order; s++) begin : gen_share
     for (genvar j = 0; j < Width; j++) begin : gen_bit
-      if (First + j == 0) begin : gen_wire
+      if (j == 0) begin : gen_wire
         assign q_o[s][j] = d_i[s][j];
       end else begin : gen_tap
-        assign q_o[s][j] = line_q[First+j-1][s][j];
+        assign q_o[s][j] = line_q[j-1][s][j];
       end
     end
   end

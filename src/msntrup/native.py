@@ -1,13 +1,17 @@
 """Compiling our C++ hot loops on first use."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from msntrup import tools
 from msntrup.cache import cached_build
 
 FLAGS = ("-std=c++20", "-O3", "-fPIC", "-pthread", "-Wall", "-Wextra")
+
+# For each function: the ctypes type of its result, and then those of its arguments.
+Signatures = Mapping[str, Sequence[Any]]
 
 
 def load_library(sources: Sequence[Path], flags: Sequence[str] = ()) -> ctypes.CDLL:
@@ -22,3 +26,11 @@ def load_library(sources: Sequence[Path], flags: Sequence[str] = ()) -> ctypes.C
 
     folder = cached_build("native", [compiler.banner, *FLAGS, *flags, *sources], build)
     return ctypes.CDLL(str(folder / "library.so"))
+
+
+def declare(library: ctypes.CDLL, signatures: Signatures, prefix: str = "") -> ctypes.CDLL:
+    """Give the library's functions their types."""
+    for name, (result, *arguments) in signatures.items():
+        function = getattr(library, prefix + name)
+        function.restype, function.argtypes = result, arguments
+    return library

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from msntrup.native import load_library
+from msntrup.native import declare, load_library
 from msntrup.tvla.stats.kernel import chosen_path
 
 _SOURCES = sorted((Path(__file__).parent / "native").glob("*.[ch]*"))
@@ -60,10 +60,8 @@ def view(getter: Callable[..., int | None], dtype: DTypeLike, *arguments: int) -
 
 @cache
 def _built(path: str) -> ctypes.CDLL:
-    loaded = load_library(_SOURCES, _FLAGS[path])
-    for name, signature in _SIGNATURES.items():
-        result, arguments = signature.split()
-        function = getattr(loaded, name)
-        function.restype = _TYPES[result]
-        function.argtypes = [_TYPES[letter] for letter in arguments]
-    return loaded
+    signatures = {
+        name: [_TYPES[letter] for letter in letters.replace(" ", "")]
+        for name, letters in _SIGNATURES.items()
+    }
+    return declare(load_library(_SOURCES, _FLAGS[path]), signatures)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import finalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from msntrup.native import load_library
+from msntrup.native import Signatures, declare, load_library
 from msntrup.verify.compose.program import Op, Program
 
 Words = NDArray[np.uint32]
@@ -20,7 +20,7 @@ _POINTER, _SIZE = ctypes.c_void_p, ctypes.c_size_t
 _WORDS = np.ctypeslib.ndpointer(np.uint32, flags="C")
 _TABLES = np.ctypeslib.ndpointer(np.uint64, flags="C")
 _VIEW = ctypes.POINTER(ctypes.c_uint32)
-_SIGNATURES: dict[str, tuple[Any, ...]] = {
+_SIGNATURES: Signatures = {
     "create": (_POINTER, _WORDS, _SIZE, _TABLES, _WORDS, _SIZE, _WORDS, _SIZE),
     "copy": (_POINTER, _POINTER),
     "destroy": (None, _POINTER),
@@ -50,10 +50,7 @@ class Hop(NamedTuple):
 def _engine() -> ctypes.CDLL:
     folder = Path(__file__).parent / "engine"
     library = load_library(sorted([*folder.glob("*.cpp"), *folder.glob("*.h")]))
-    for name, (result, *arguments) in _SIGNATURES.items():
-        function = getattr(library, f"machine_{name}")
-        function.restype, function.argtypes = result, arguments
-    return library
+    return declare(library, _SIGNATURES, "machine_")
 
 
 def _words(numbers: ArrayLike) -> Words:

@@ -38,7 +38,9 @@ class Graph {
     }
     randoms_under = BitRows(size(), randoms.size());
     sensitive_under = BitRows(size(), groups * field_bits_);
-    for (std::size_t rank = 0; rank < randoms.size(); rank++) randoms_under.set(randoms[rank], rank);
+    for (std::size_t rank = 0; rank < randoms.size(); rank++) {
+      randoms_under.set(randoms[rank], rank);
+    }
     for (int n = 0; n < size(); n++) {
       const Node& node = nodes[n];
       if (node.op == kSensitive) sensitive_under.set(n, node.left * field_bits_ + node.right);

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from ctypes import POINTER, c_bool, c_int, c_int64, c_uint64, c_void_p
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from msntrup.native import load_library
+from msntrup.native import Signatures, declare, load_library
 from msntrup.verify.exact.limits import MAX_LINKED_PROBES, Deadline, LimitError
 from msntrup.verify.exact.slices import Bound, Slice
 
 _FINISHED, _PAUSED, _DOUBTFUL = range(3)
 _INTS = POINTER(c_int)
-_SIGNATURES: dict[str, tuple[Any, ...]] = {
+_SIGNATURES: Signatures = {
     "create": (c_void_p, _INTS, c_int),
     "destroy": (None, c_void_p),
     "add_site": (None, c_void_p, _INTS, c_int, c_int, c_uint64),
@@ -29,10 +28,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 @cache
 def library() -> ctypes.CDLL:
     loaded = load_library(sorted(Path(__file__).parent.glob("*.[ch]pp")))
-    for name, (result, *arguments) in _SIGNATURES.items():
-        function = getattr(loaded, f"sieve_{name}")
-        function.restype, function.argtypes = result, arguments
-    return loaded
+    return declare(loaded, _SIGNATURES, "sieve_")
 
 
 def _ints(values: Sequence[int]) -> "ctypes.Array[c_int]":

@@ -145,7 +145,8 @@ class Host {
         *stream.ready = !stalls();
         if (!*stream.valid) {
             require(held_.empty(), "ss", " withdrew a byte");
-            require(std::count(first, last, 0) == pins_.shares, "ss", " shows data while not valid");
+            require(std::count(first, last, 0) == pins_.shares, "ss",
+                    " shows data while not valid");
             return;
         }
         require(secret_bytes_due_ && ct_.empty(), "ss", " is valid out of turn");

@@ -186,6 +186,8 @@ void evaluate() {
     for (int index = kFirstOutput; index < kPorts; index++) {
         auto& [nets, bytes] = ports[index];
         std::ranges::fill(bytes, 0);
-        for (size_t bit = 0; bit < nets.size(); bit++) bytes[bit / 8] |= values[nets[bit]] << bit % 8;
+        for (size_t bit = 0; bit < nets.size(); bit++) {
+            bytes[bit / 8] |= values[nets[bit]] << bit % 8;
+        }
     }
 }

@@ -132,7 +132,9 @@ void sim_play(Simulator* sim, uint64_t batches, uint64_t cycles, const uint32_t*
 }
 
 const void* sim_sums(Simulator* sim, uint64_t* bytes) { return expose(sim->meter.sums, bytes); }
-const void* sim_samples(Simulator* sim, uint64_t* bytes) { return expose(sim->meter.samples, bytes); }
+const void* sim_samples(Simulator* sim, uint64_t* bytes) {
+  return expose(sim->meter.samples, bytes);
+}
 const void* sim_logged(Simulator* sim, uint64_t* bytes) { return expose(sim->log, bytes); }
 const void* sim_scores(Simulator* sim, uint64_t* bytes) { return expose(sim->scores, bytes); }
 const void* sim_terms(Simulator* sim, uint64_t* bytes) { return expose(sim->terms, bytes); }

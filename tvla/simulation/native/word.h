@@ -41,7 +41,9 @@ struct alignas(64) Word {
 
   void store(uint8_t* bytes) const { std::memcpy(bytes, this, sizeof *this); }
 
-  uint32_t chunk(int index) const { return part[index * 4 / kVectorBytes][index % (kVectorBytes / 4)]; }
+  uint32_t chunk(int index) const {
+    return part[index * 4 / kVectorBytes][index % (kVectorBytes / 4)];
+  }
   bool lane(int index) const { return chunk(index / 32) >> (index % 32) & 1; }
 
   ALWAYS_INLINE bool any() const {
