@@ -26,6 +26,16 @@ using Vector = uint32_t __attribute__((vector_size(kVectorBytes)));
 struct alignas(64) Word {
   Vector part[kParts];
 
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  // GCC's own copy moves 16 bytes at a time, and a wider load must then wait for those stores.
+  Word() = default;
+  ALWAYS_INLINE Word(const Word& other) { *this = other; }
+  ALWAYS_INLINE Word& operator=(const Word& other) {
+    for (int i = 0; i < kParts; i++) part[i] = other.part[i];
+    return *this;
+  }
+#endif
+
   // All ones or all zeros, from a mask of 32 equal bits.
   static ALWAYS_INLINE Word fill(uint32_t mask) {
     Word word;
@@ -35,11 +45,11 @@ struct alignas(64) Word {
 
   static ALWAYS_INLINE Word load(const uint8_t* bytes) {
     Word word;
-    std::memcpy(&word, bytes, sizeof word);
+    std::memcpy(word.part, bytes, sizeof word);
     return word;
   }
 
-  void store(uint8_t* bytes) const { std::memcpy(bytes, this, sizeof *this); }
+  void store(uint8_t* bytes) const { std::memcpy(bytes, part, sizeof *this); }
 
   uint32_t chunk(int index) const {
     return part[index * 4 / kVectorBytes][index % (kVectorBytes / 4)];
@@ -107,7 +117,9 @@ ALWAYS_INLINE Word add_bits(Word& sum, const Word& a, const Word& b) {
 // Sixteen xoshiro128++ generators (Blackman and Vigna) side by side.
 class Generator {
  public:
-  void seed(const uint8_t* bytes) { std::memcpy(state_, bytes, sizeof state_); }
+  void seed(const uint8_t* bytes) {
+    for (int i = 0; i < 4; i++) state_[i] = Word::load(bytes + i * sizeof(Word));
+  }
 
   ALWAYS_INLINE Word next() {
     Word word;
