@@ -45,8 +45,18 @@ class ParamSet:
         return encoded_bytes(self.p, self.rounded_modulus)
 
     @property
+    def sk_stream_bytes(self) -> int:
+        """The secret part of a secret key: f, 1/g and rho."""
+        return 3 * self.small_bytes
+
+    @property
+    def pk_stream_bytes(self) -> int:
+        """Its public part: h and its hash."""
+        return self.rq_bytes + HASH_BYTES
+
+    @property
     def secret_key_bytes(self) -> int:
-        return 3 * self.small_bytes + self.rq_bytes + HASH_BYTES
+        return self.sk_stream_bytes + self.pk_stream_bytes
 
     @property
     def ciphertext_bytes(self) -> int:

@@ -37,10 +37,7 @@ async def vectors_accepted_and_rejected(dut):
 async def identity_and_reset_values(dut):
     block = await Block.start(dut)
     await block.write("INTERRUPT_STATE", pack("INTERRUPT_STATE", done=1))
-    sizes = {
-        "secret_bytes": 3 * PARAMS.small_bytes,
-        "public_bytes": PARAMS.rq_bytes + HASH_BYTES,
-    }
+    sizes = {"secret_bytes": PARAMS.sk_stream_bytes, "public_bytes": PARAMS.pk_stream_bytes}
     from_hardware = {
         "IDENTITY": {"evaluation": EVALUATION},
         "PARAMETERS": {"p": PARAMS.p, "order": ORDER},

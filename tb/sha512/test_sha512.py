@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -16,9 +15,7 @@ FAST = {"DigitWidth": 64, "DigestBytes": 33}
 
 
 @pytest.fixture
-def hash_bench(run_bench, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parent.parent / "plain")
-
+def hash_bench(run_bench):
     def run(only=None, thorough=False, **parameters):
         env = {"THOROUGH": "1" if thorough else ""}
         run_bench("hash_bench", "hash_bench", ["hash_bench.sv"], parameters, only, env)

@@ -6,84 +6,24 @@ from functools import cached_property
 import numpy as np
 
 from msntrup.netlists.builder import truth_table
-from msntrup.netlists.checks import checked
-from msntrup.netlists.circuit import MAX_GATE_INPUTS, ONE, UNKNOWN, ZERO, Cell, Flops, Gates
+from msntrup.netlists.circuit import ONE, ZERO
 from msntrup.verify.compose.colours import Colours
 from msntrup.verify.compose.leaf_kinds import LIBRARY_LEAVES
 from msntrup.verify.compose.partition import partition
 
+from ..editor import Editor
 from .bench import AND, MUX, OR, XOR
 
-BUFFER = 0b10
 
-
-class Editor:
-    """Changes a copy of a circuit. New cells belong to the top module."""
-
-    def __init__(self, circuit):
-        self.circuit = circuit
-
-    def net(self):
-        self.circuit = replace(self.circuit, net_count=self.circuit.net_count + 1)
-        return self.circuit.net_count - 1
-
-    def gate(self, table, *inputs, output=None):
-        output = output or self.net()
-        pins = [*inputs, *[ZERO] * (MAX_GATE_INPUTS - len(inputs))]
-        self._append("gates", Gates, pins, len(inputs), table, output, self._cell(output))
-        return output
-
-    def flop(self, d, q=None):
-        q = q or self.net()
-        self._append("flops", Flops, d, q, self.circuit.clock, UNKNOWN, self._cell(q))
-        return q
-
-    def rewrite_flop(self, q, function):
-        """Put `function` of the old input in front of a flip-flop."""
-        index = np.flatnonzero(self.circuit.flops.q == q)[0]
-        new = function(int(self.circuit.flops.d[index]))
-        d = self.circuit.flops.d.copy()
-        d[index] = new
-        self.circuit = replace(self.circuit, flops=replace(self.circuit.flops, d=d))
-
-    def remove_flop(self, index):
-        flops = self.circuit.flops
-        rest = Flops(*(np.delete(column, index) for column in vars(flops).values()))
-        self.circuit = replace(self.circuit, flops=rest)
-        self.gate(BUFFER, int(flops.d[index]), output=int(flops.q[index]))
-
-    def rewire_leaf(self, gadget, pin, net):
-        offset = next(
-            p.offset for p, _ in gadget.body.inputs.items() if pin_name(gadget, p) == pin.name
-        )
-        port = pin.name.removeprefix(f"{gadget.path}.").partition("[")[0]
-        node = next(node for node in self.circuit.instances if node.path == gadget.path)
-        nets = node.inputs[port].copy()
-        nets[offset] = net
-        self.replace_instance(node, inputs={**node.inputs, port: nets})
-
-    def replace_instance(self, node, **changes):
-        nodes = [replace(n, **changes) if n is node else n for n in self.circuit.instances]
-        self.circuit = replace(self.circuit, instances=tuple(nodes))
-
-    def replace_ram(self, ram, **changes):
-        rams = [replace(each, **changes) if each is ram else each for each in self.circuit.rams]
-        self.circuit = replace(self.circuit, rams=tuple(rams))
-
-    def finish(self):
-        return checked(self.circuit)
-
-    def _cell(self, net):
-        cell = Cell(f"mutation{net}", "mutation", 0, {}, {"Y": (net,)})
-        self.circuit = replace(self.circuit, cells=(*self.circuit.cells, cell))
-        return len(self.circuit.cells) - 1
-
-    def _append(self, field, kind, *row):
-        old = vars(getattr(self.circuit, field)).values()
-        columns = [
-            np.concatenate([c, np.array([v], c.dtype)]) for c, v in zip(old, row, strict=True)
-        ]
-        self.circuit = replace(self.circuit, **{field: kind(*columns)})
+def rewire_leaf(edit, gadget, pin, net):
+    offset = next(
+        p.offset for p, _ in gadget.body.inputs.items() if pin_name(gadget, p) == pin.name
+    )
+    port = pin.name.removeprefix(f"{gadget.path}.").partition("[")[0]
+    node = next(node for node in edit.circuit.instances if node.path == gadget.path)
+    nets = node.inputs[port].copy()
+    nets[offset] = net
+    edit.replace_instance(node, inputs={**node.inputs, port: nets})
 
 
 def pin_name(gadget, pin):
@@ -136,8 +76,8 @@ def register_for_two_shares(edit, sites, rng):
 def swapped_indices(edit, sites, rng):
     gadget = sites.gadget_with(rng, "a_i")
     first, second = [pin for pin in gadget.shares if ".a_i" in pin.name][:2]
-    edit.rewire_leaf(gadget, first, second.net)
-    edit.rewire_leaf(gadget, second, first.net)
+    rewire_leaf(edit, gadget, first, second.net)
+    rewire_leaf(edit, gadget, second, first.net)
 
 
 def share_on_a_ram_control(edit, sites, rng):
@@ -170,7 +110,7 @@ def stall_upsets_the_schedule(edit, sites, rng):
 def _change_random_input(edit, sites, rng, function):
     gadget = rng.choice(sites.gadgets)
     pin = rng.choice(gadget.randoms)
-    edit.rewire_leaf(gadget, pin, function(pin.net))
+    rewire_leaf(edit, gadget, pin, function(pin.net))
 
 
 def constant_random_bit(edit, sites, rng):
@@ -197,7 +137,7 @@ def shared_random_bit(edit, sites, rng):
     for _ in range(rng.randrange(3)):
         net = edit.flop(net)
     gadget = rng.choice([gadget for gadget in sites.gadgets if gadget is not victim])
-    edit.rewire_leaf(gadget, rng.choice(gadget.randoms), net)
+    rewire_leaf(edit, gadget, rng.choice(gadget.randoms), net)
 
 
 def randomness_stops_at_an_interrupt(edit, sites, rng):
@@ -205,7 +145,7 @@ def randomness_stops_at_an_interrupt(edit, sites, rng):
     running = sites.port("rst_ni") if rng.randrange(2) else sites.not_wiping(edit)
     for gadget in sites.gadgets[rng.randrange(4) :: 4]:
         pin = gadget.randoms[0]
-        edit.rewire_leaf(gadget, pin, edit.gate(AND, pin.net, running))
+        rewire_leaf(edit, gadget, pin, edit.gate(AND, pin.net, running))
 
 
 def feedback_without_a_bubble(edit, sites, rng):
@@ -214,7 +154,7 @@ def feedback_without_a_bubble(edit, sites, rng):
     output = next(output.net for output in gadget.outputs if output.share == pin.share)
     if rng.randrange(2):
         output = edit.flop(edit.gate(AND, output, sites.not_wiping(edit)))
-    edit.rewire_leaf(gadget, pin, edit.gate(XOR, pin.net, output))
+    rewire_leaf(edit, gadget, pin, edit.gate(XOR, pin.net, output))
 
 
 def live_operand_in_bubbles(edit, sites, rng):
@@ -225,7 +165,7 @@ def live_operand_in_bubbles(edit, sites, rng):
     lane = sites.parts.port_nets("sk_data_i", pin.share)[rng.randrange(8)]
     loaded = edit.gate(MUX, sites.port("sk_ready_o"), lane, key)
     edit.flop(edit.gate(AND, loaded, sites.not_wiping(edit)), key)
-    edit.rewire_leaf(gadget, pin, edit.gate(XOR, pin.net, key))
+    rewire_leaf(edit, gadget, pin, edit.gate(XOR, pin.net, key))
 
 
 def zeroing_after_the_last_register(edit, sites, rng):
@@ -233,7 +173,7 @@ def zeroing_after_the_last_register(edit, sites, rng):
     gadget = sites.gadget_with(rng, "a_i")
     pin = rng.choice(sites.operands(gadget, "a_i"))
     lane = sites.parts.port_nets("sk_data_i", pin.share)[rng.randrange(8)]
-    edit.rewire_leaf(gadget, pin, edit.gate(XOR, pin.net, edit.gate(AND, lane, edit.flop(ZERO))))
+    rewire_leaf(edit, gadget, pin, edit.gate(XOR, pin.net, edit.gate(AND, lane, edit.flop(ZERO))))
 
 
 def leaf_without_a_flip_flop(edit, sites, rng):

@@ -10,7 +10,8 @@ from msntrup.netlists.synthesis import synthesize
 from msntrup.verify.compose.options import Options
 from msntrup.verify.compose.proof import prove
 
-from .mutations import MUTATIONS, Editor, Sites
+from ..editor import Editor
+from .mutations import MUTATIONS, Sites
 
 TOY = ("--params", "toy", "--config", "small")
 

@@ -58,8 +58,8 @@ def frame_of(design: Design) -> Frame:
     if design.protocol == "kem":
         assert design.params
         params = design.params
-        public = params.rq_bytes + HASH_BYTES + params.ciphertext_bytes
-        return Frame(design.order + 1, 3 * params.small_bytes, public, HASH_BYTES, 1)
+        public = params.pk_stream_bytes + params.ciphertext_bytes
+        return Frame(design.order + 1, params.sk_stream_bytes, public, HASH_BYTES, 1)
     if design.protocol != "pipeline":
         raise InputError(
             f"the harness takes a core or a pipeline; {design.name}'s protocol is {design.protocol}"

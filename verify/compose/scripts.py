@@ -64,7 +64,7 @@ def kem_session(design: Design, _: Options) -> Session:
     if (params := design.params) is None:
         raise InputError(f"{design.name} has no parameter set")
     sk, pk, ct, ss = _inward("sk"), _inward("pk"), _inward("ct"), _outward("ss")
-    key = [Beat(sk)] * (3 * params.small_bytes) + [Beat(pk)] * (params.rq_bytes + HASH_BYTES)
+    key = [Beat(sk)] * params.sk_stream_bytes + [Beat(pk)] * params.pk_stream_bytes
     exchange = [Beat(ct)] * params.ciphertext_bytes + [Beat(ss)] * HASH_BYTES
     return Session(
         (sk, pk, ct, ss),
