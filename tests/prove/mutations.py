@@ -1,7 +1,6 @@
 """Seeded faults in the core's netlist. Each one breaks a rule, wherever it lands."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -57,10 +56,10 @@ class Sites:
         phase = self.parts.port_nets("phase_o")
         return edit.gate(truth_table(len(phase), lambda *bits: any(bits)), *phase)
 
-    @cached_property
-    def phase_registers(self):
-        glue = self.parts.glue
-        return [net for net in glue.cone(self.parts.port_nets("phase_o")) if net in glue.flops]
+    @property
+    def step_registers(self):
+        """These steer in every cycle. A flag that only one step reads may flip without harm."""
+        return self.circuit.signals["step"].tolist()
 
 
 def two_shares_into_one_gate(edit, sites, rng):
@@ -69,7 +68,7 @@ def two_shares_into_one_gate(edit, sites, rng):
 
 
 def register_for_two_shares(edit, sites, rng):
-    other, select = rng.choice(sites.lane(0)), rng.choice(sites.phase_registers)
+    other, select = rng.choice(sites.lane(0)), rng.choice(sites.step_registers)
     edit.rewrite_flop(rng.choice(sites.lane(1)), lambda d: edit.gate(MUX, select, d, other))
 
 
@@ -91,20 +90,20 @@ def share_on_a_ram_control(edit, sites, rng):
 
 def share_steers_the_schedule(edit, sites, rng):
     share = rng.choice(sites.lane(0))
-    edit.rewrite_flop(rng.choice(sites.phase_registers), lambda d: edit.gate(XOR, d, share))
+    edit.rewrite_flop(rng.choice(sites.step_registers), lambda d: edit.gate(XOR, d, share))
 
 
 def ciphertext_steers_the_schedule(edit, sites, rng):
     taken = edit.gate(AND, sites.port("ct_valid_i"), sites.port("ct_ready_o"))
     taken = edit.gate(AND, taken, sites.port("rst_ni"))
     bit = edit.gate(AND, taken, sites.port("ct_data_i", rng.randrange(8)))
-    edit.rewrite_flop(rng.choice(sites.phase_registers), lambda d: edit.gate(XOR, d, bit))
+    edit.rewrite_flop(rng.choice(sites.step_registers), lambda d: edit.gate(XOR, d, bit))
 
 
 def stall_upsets_the_schedule(edit, sites, rng):
     stream = rng.choice((("ct_ready_o", "ct_valid_i"), ("ss_valid_o", "ss_ready_i")))
     waits = edit.gate(AND, edit.gate(0b0010, *map(sites.port, stream)), sites.port("rst_ni"))
-    edit.rewrite_flop(rng.choice(sites.phase_registers), lambda d: edit.gate(XOR, d, waits))
+    edit.rewrite_flop(rng.choice(sites.step_registers), lambda d: edit.gate(XOR, d, waits))
 
 
 def _change_random_input(edit, sites, rng, function):
@@ -120,7 +119,7 @@ def constant_random_bit(edit, sites, rng):
 def held_random_bit(edit, sites, rng):
     def hold(net):
         q = edit.net()
-        return edit.flop(edit.gate(MUX, rng.choice(sites.phase_registers), net, q), q)
+        return edit.flop(edit.gate(MUX, rng.choice(sites.step_registers), net, q), q)
 
     _change_random_input(edit, sites, rng, hold)
 
