@@ -21,9 +21,14 @@ module msntrup_core
     parameter int ReducerSharing = 1,    // the reducer's gadgets that take turns on a random bit
     parameter int R3Group        = 2,    // the lanes that one sharing of a term drives, if Hardened
     parameter int Hardened       = 1,    // 0 is a control for attacks: a few traces give its key
+    parameter int R3Split        = 1,    // pairs of blocks share a product, where that is faster
+    parameter int HashRound      = 0,    // its cycles, if random bits allow; 0 keeps to HPC2
+    parameter int Overlap        = 0,    // the hash and the reducer work beside the products
+    parameter int Blinded        = 0,    // re-encryption takes h in two random halves
 
     localparam int RandomBits = core_random_bits(
-        Order, P, RqTaps, RqRows, R3Lanes, HashWidth, ReducerSharing
+        Order, P, RqTaps, RqRows, R3Lanes, HashWidth, ReducerSharing, R3Group, Hardened, R3Split,
+        HashRound, Overlap, Blinded
     )
 ) (
     input  logic                  clk_i,
@@ -50,124 +55,88 @@ module msntrup_core
     output logic [Order:0][7:0] ss_data_o
 );
 
-  if (Order < 1) begin : gen_illegal_order
-    $fatal(1, "msntrup_core: Order must be 1 or more");
-  end
-  if (ParamSets[set_index(P)].p != P) begin : gen_illegal_set
-    $fatal(1, "msntrup_core: P must be 653, 761, 857, 953, 1013, 1277, or 29 for the toy set");
-  end
-  if (RqTaps < 2 || RqTaps > 4) begin : gen_illegal_taps
-    $fatal(1, "msntrup_core: RqTaps must be 2, 3 or 4");
-  end
-  if (RqRows < 1 || R3Lanes < 2) begin : gen_illegal_widths
-    $fatal(1, "msntrup_core: RqRows must be 1 or more, and R3Lanes 2 or more");
-  end
-  if (!(ReducerSharing inside {1, 2, 4, 8})) begin : gen_illegal_sharing
-    $fatal(1, "msntrup_core: ReducerSharing must be 1, 2, 4 or 8");
-  end
-  if (R3Group < 1) begin : gen_illegal_group
-    $fatal(1, "msntrup_core: R3Group must be 1 or more");
-  end
-  if (!(Hardened inside {0, 1})) begin : gen_illegal_hardened
-    $fatal(1, "msntrup_core: Hardened must be 0 or 1");
-  end
+  localparam setting_t Setting = '{
+      P, RqTaps, RqRows, R3Lanes, HashWidth, ReducerSharing, R3Group, Hardened, R3Split, HashRound,
+      Overlap, Blinded, 0
+  };
+  msntrup_setting_check #(.Order(Order), .Setting(Setting)) u_check ();
 
-  localparam int Q = modulus(P);
+  localparam sizes_t Sizes = core_sizes(Setting);
   localparam int Pairs = msntrup_gadget_pkg::pairs(Order);
-  localparam int Bus = RandomBits / max(Pairs, 1);
-  localparam int Zeros = Hardened == 1 ? zero_sources(Bus, P, RqTaps) : 0;
+  localparam int Zeros = Sizes.zero_bits;
+  localparam int Rows = Sizes.rows;
+  localparam int Lanes = Sizes.lanes;
+  localparam int Group = Sizes.group;
   localparam int ChoiceBits = msntrup_rq_pkg::table_entries(RqTaps) + 1;
-  localparam int Rows = fitting_rows(Bus, Zeros, P, RqTaps, RqRows, ReducerSharing);
-  localparam int Terms = rq_terms(P, RqTaps, Rows);
-  localparam int MostGroup = Hardened == 1 ? max(R3Group, 1) : P;
-  localparam int TallyAnds = msntrup_tally_pkg::tally_bits(P);
-  localparam int Lanes = fitting_lanes(Bus - Zeros - TallyAnds, P, R3Lanes, MostGroup);
-  localparam int Group = min(MostGroup, Lanes);
   localparam int R3Span = msntrup_r3_pkg::filter_span(Lanes, Group);
   localparam int WipeCycles = core_wipe_cycles(P, Rows, R3Span, HashWidth);
+  localparam bit Overlaps = Overlap == 1;
+  localparam bit HashesBeside = Zeros + Sizes.hash_bits + Sizes.factor_bits <= Sizes.bus;
 
   // ---- Schedule
 
   wipe_t wipe;
-  step_e step;
+  logic [StepBits-1:0] step;
   step_t now;
-  owner_e owner;
+  status_t status;
+  owners_t owners;
   phase_e phase;
   msntrup_byte_pkg::count_t count;
-  logic start, at_rest, decoding, decoded, hash_wiped, bytes_done, rq_done, r3_done, tally_done;
+  logic start, tick, unused_done, at_rest;
+
+  assign now = step_table(step, Overlaps, HashesBeside);
+  assign phase_o = phase;
+  assign zeroize_done_o = sk_ready_o && count == '0;
 
   msntrup_schedule #(
       .P          (P),
       .WipeCycles (WipeCycles),
       .DrainCycles(core_drain_cycles(Rows, R3Span)),
-      .ScaleCycles(msntrup_rq_pkg::montgomery_steps(Q, Terms)),
+      .ScaleCycles(msntrup_rq_pkg::montgomery_steps(modulus(P), Sizes.terms)),
       .HashCycles (msntrup_sha512_engine_pkg::drain_cycles(HashWidth))
   ) u_schedule (
-      .clk_i,
-      .rst_ni,
-      .zeroize_i,
-      .zeroize_done_o,
-      .sk_valid_i,
-      .sk_ready_o,
-      .ss_valid_o,
-      .ss_ready_i,
-      .decoding_i  (decoding),
-      .decoded_i   (decoded),
-      .hash_wiped_i(hash_wiped),
-      .bytes_done_i(bytes_done),
-      .rq_done_i   (rq_done),
-      .r3_done_i   (r3_done),
-      .tally_done_i(tally_done),
-      .wipe_o      (wipe),
-      .step_o      (step),
-      .start_o     (start),
-      .count_o     (count),
-      .owner_o     (owner),
-      .phase_o     (phase),
-      .at_rest_o   (at_rest)
+      .now_i     (now),
+      .status_i  (status),
+      .own_tick_i(1'b0),
+      .own_done_i(1'b0),
+      .wipe_o    (wipe),
+      .step_o    (step),
+      .start_o   (start),
+      .tick_o    (tick),
+      .done_o    (unused_done),
+      .count_o   (count),
+      .owners_o  (owners),
+      .phase_o   (phase),
+      .at_rest_o (at_rest),
+      .*
   );
-
-  assign phase_o = phase;
-  assign now = step_table(step);
-
-  logic unused_flow;
-  assign unused_flow = ^{now.next, now.owner, now.phase};
 
   // ---- Random bits
 
-  localparam int ByteBits = msntrup_byte_pkg::ByteUnitBits * Pairs;
-  localparam int RqBits = msntrup_rq_pkg::multiplier_ands(Q, RqTaps, Rows, Terms) * Pairs;
-  localparam int ReducerBits = msntrup_rq_pkg::reducer_bits(Q, Terms, ReducerSharing) * Pairs;
-  localparam int R3Bits = msntrup_r3_pkg::multiplier_bits(Lanes, Group) * Pairs;
-  localparam int HashBits = msntrup_sha512_engine_pkg::random_bits(Order, HashWidth);
-  localparam int TallyBits = TallyAnds * Pairs;
+  localparam int FallbackBits = msntrup_byte_pkg::FallbackBits * Pairs;
 
-  logic [ByteBits-1:0] bytes_rnd;
-  logic [RqBits-1:0] rq_rnd;
-  logic [ReducerBits-1:0] reducer_rnd;
-  logic [R3Bits-1:0] r3_rnd;
-  logic [HashBits-1:0] hash_rnd;
-  logic [TallyBits-1:0] tally_rnd;
+  logic [msntrup_byte_pkg::ByteUnitBits*Pairs-1:0] bytes_rnd;
+  logic [Sizes.factor_bits*Pairs-1:0] factor_rnd;
+  logic [Sizes.product_bits*Pairs-1:0] product_rnd;
+  logic [Sizes.reducer_bits*Pairs-1:0] reducer_rnd;
+  logic [Sizes.r3_bits*Pairs-1:0] r3_rnd;
+  logic [Sizes.hash_bits*Pairs-1:0] hash_rnd;
+  logic [Sizes.tally_bits*Pairs-1:0] tally_rnd;
   logic [Order:0][ChoiceBits-1:0] zero;
 
   msntrup_random_bus #(
-      .Order      (Order),
-      .RandomBits (RandomBits),
-      .ByteBits   (ByteBits),
-      .RqBits     (RqBits),
-      .ReducerBits(ReducerBits),
-      .R3Bits     (R3Bits),
-      .HashBits   (HashBits),
-      .TallyBits  (TallyBits),
-      .ZeroBits   (Zeros * Pairs),
-      .ZeroWidth  (ChoiceBits)
+      .Order    (Order),
+      .Sizes    (Sizes),
+      .Overlap  (Overlaps),
+      .ZeroWidth(ChoiceBits)
   ) u_bus (
       .clk_i,
-      .owner_i  (owner),
+      .owners_i (owners),
       .at_rest_i(at_rest),
       .rnd_i,
       .bytes_o  (bytes_rnd),
-      .rq_o     (rq_rnd),
+      .factor_o (factor_rnd),
+      .product_o(product_rnd),
       .reducer_o(reducer_rnd),
       .r3_o     (r3_rnd),
       .hash_o   (hash_rnd),
@@ -180,62 +149,85 @@ module msntrup_core
   logic coeff_valid, canonical;
   logic [index_bits(P)-1:0] coeff_index;
   logic [CoeffBits-1:0] coeff;
-  logic [7:0] public_byte;
-  msntrup_byte_pkg::access_t public_read;
+  logic [7:0] store_byte, message_byte;
+  msntrup_byte_pkg::access_t compare_read, message_read, store_read;
 
   logic unused_addr;
-  assign unused_addr = ^public_read.addr;
+  assign unused_addr = ^store_read.addr;
+  assign store_read = Overlaps ? compare_read : compare_read | message_read;
 
   msntrup_public_store #(.P(P)) u_store (
-      .clk_i,
       .wipe_i       (wipe),
       .take_pk_i    (start && now.store == StoreTakePk),
       .take_ct_i    (start && now.store == StoreTakeCt),
-      .pk_valid_i,
-      .pk_ready_o,
-      .pk_data_i,
-      .ct_valid_i,
-      .ct_ready_o,
-      .ct_data_i,
-      .decoding_o   (decoding),
+      .decoding_o   (status.decoding),
       .coeff_valid_o(coeff_valid),
       .coeff_index_o(coeff_index),
       .coeff_o      (coeff),
-      .done_o       (decoded),
+      .done_o       (status.decoded),
       .canonical_o  (canonical),
-      .byte_re_i    (public_read.enable),
-      .byte_addr_i  (public_read.addr[msntrup_decode_pkg::store_addr_bits(P)-1:0]),
-      .byte_o       (public_byte)
+      .byte_re_i    (store_read.enable),
+      .byte_addr_i  (store_read.addr[msntrup_decode_pkg::store_addr_bits(P)-1:0]),
+      .byte_o       (store_byte),
+      .*
   );
+
+  if (Overlaps) begin : gen_copy
+    localparam int PublicKey = msntrup_byte_pkg::public_key_offset(P);
+
+    msntrup_public_copy #(.Bytes(msntrup_decode_pkg::store_bytes(P))) u_copy (
+        .clk_i,
+        .wipe_i (wipe),
+        .open_i (msntrup_byte_pkg::access(
+            start && now.store != StoreIdle, now.store == StoreTakePk ? PublicKey : 0, '0
+        )),
+        .count_i({1'b0, pk_valid_i && pk_ready_o || ct_valid_i && ct_ready_o}),
+        .bytes_i({2{ct_ready_o ? ct_data_i : pk_data_i}}),
+        .read_i (message_read),
+        .byte_o (message_byte)
+    );
+  end else begin : gen_no_copy
+    assign message_byte = store_byte;
+  end
 
   // ---- Secret bytes and the hash
 
-  logic factor_valid, ginv_read, r_read, hash_mismatch_valid;
-  logic [Order:0][1:0] factor, ginv, r;
-  logic [Order:0] equal, hash_mismatch;
+  logic factor_valid, tap_valid, r_valid, hash_mismatch_valid, verdict_stands;
+  logic [Order:0][1:0] factor, r;
+  logic [Order:0] equal, hash_mismatch, unused_corrupt;
   logic msg_valid, msg_ready, msg_end, digest_valid, digest_ready;
-  logic [Order:0][7:0] msg_data, digest_data;
+  logic [Order:0][7:0] secret_byte, msg_data, digest_data;
 
-  msntrup_byte_unit #(.Order(Order), .P(P), .Trits(RqTaps * Terms)) u_bytes (
+  // Other bytes for the same c are rejected, whatever the comparison says.
+  assign verdict_stands = canonical || now.phase != PhaseSessionKey;
+  assign ss_data_o = ss_valid_o ? secret_byte : '0;
+
+  msntrup_byte_unit #(.Order(Order), .P(P), .Trits(Sizes.trits), .Overlap(Overlaps)) u_bytes (
       .clk_i,
       .wipe_i          (wipe),
       .op_i            (now.bytes),
+      .hash_op_i       (now.hash),
       .start_i         (start),
+      .tick_i          (tick),
       .count_i         (count),
       .rnd_i           (bytes_rnd),
-      .done_o          (bytes_done),
-      .sk_write_i      (sk_valid_i && sk_ready_o),
-      .sk_data_i,
-      .public_read_o   (public_read),
-      .public_rdata_i  (public_byte),
+      .fallback_rnd_i  (factor_rnd[FallbackBits-1:0]),
+      .done_o          (status.bytes_done),
+      .hash_fed_o      (status.hash_fed),
+      .hash_busy_o     (status.hash_busy),
+      .corrupt_o       (unused_corrupt),
+      .data_i          (sk_data_i),
+      .data_o          (secret_byte),
+      .compare_read_o  (compare_read),
+      .compare_rdata_i (store_byte),
+      .message_read_o  (message_read),
+      .message_rdata_i (message_byte),
       .factor_valid_o  (factor_valid),
-      .factor_o        (factor),
-      .ginv_read_i     (ginv_read),
-      .ginv_o          (ginv),
-      .r_read_o        (r_read),
-      .r_i             (r),
-      .weight_ok_i     (equal),
-      .accept_i        (canonical ? equal : '0),
+      .tap_valid_o     (tap_valid),
+      .trit_o          (factor),
+      .trit_valid_i    (r_valid),
+      .trit_i          (r),
+      .verdict_i       (verdict_stands ? equal : '0),
       .mismatch_valid_o(hash_mismatch_valid),
       .mismatch_o      (hash_mismatch),
       .msg_valid_o     (msg_valid),
@@ -247,10 +239,6 @@ module msntrup_core
       .digest_data_i   (digest_data)
   );
 
-  // The hash holds the shared secret, so it is wiped once that has been taken.
-  logic scrub;
-  assign scrub = start && now.ending == EndScrubbed;
-
   // The schedule knows when the hash works.
   logic unused_hash_busy;
 
@@ -258,12 +246,15 @@ module msntrup_core
       .Order      (Order),
       .DigitWidth (HashWidth),
       .DigestBytes(HashBytes),
-      .LengthBits ($clog2(2 + HashBytes + ct_bytes(P)))
+      .LengthBits ($clog2(2 + HashBytes + ct_bytes(P))),
+      .RoundCycles(Sizes.hash_round),
+      .Steady     (1)
   ) u_sha512 (
       .clk_i,
       .rst_ni,
-      .zeroize_i     (zeroize_i || scrub),
-      .zeroize_done_o(hash_wiped),
+      // It holds the shared secret, so it is wiped once that has been taken.
+      .zeroize_i     (zeroize_i || start && now.ending == EndScrubbed),
+      .zeroize_done_o(status.hash_wiped),
       .rnd_i         (hash_rnd),
       .busy_o        (unused_hash_busy),
       .msg_valid_i   (msg_valid),
@@ -271,16 +262,16 @@ module msntrup_core
       .msg_data_i    (msg_data),
       .msg_end_i     (msg_end),
       .digest_valid_o(digest_valid),
-      .digest_ready_i(digest_ready || ss_valid_o && ss_ready_i),
+      .digest_ready_i(digest_ready),
       .digest_data_o (digest_data)
   );
 
-  assign ss_data_o = ss_valid_o ? digest_data : '0;
-
   // ---- Products
 
-  logic reduced_due, reduced_valid, nonzero_valid;
+  logic reduced_valid, unused_value_valid;
+  logic [index_bits(P)-1:0] e_index;
   logic [Order:0][1:0] e;
+  logic [Order:0][CoeffBits-1:0] unused_value;
   logic [Order:0] coeff_mismatch, nonzero;
 
   msntrup_rq_unit #(
@@ -289,24 +280,32 @@ module msntrup_core
       .Taps    (RqTaps),
       .Rows    (Rows),
       .Sharing (ReducerSharing),
-      .Hardened(Hardened == 1)
+      .Hardened(Hardened == 1),
+      .Direct  (Overlaps),
+      .Blinded (Blinded == 1)
   ) u_rq (
       .clk_i,
       .wipe_i       (wipe),
       .op_i         (now.rq),
       .start_i      (start),
-      .done_o       (rq_done),
-      .product_rnd_i(rq_rnd),
+      .busy_o       (status.rq_busy),
+      .factor_rnd_i (factor_rnd[$high(factor_rnd):FallbackBits]),
+      .product_rnd_i(product_rnd),
       .reducer_rnd_i(reducer_rnd),
-      .reducing_i   (owner == OwnerReducer),
+      .reducing_i   ((owners & ToReducer) != '0),
       .zero_i       (zero),
       .coeff_valid_i(coeff_valid),
       .coeff_index_i(coeff_index),
       .coeff_i      (coeff),
       .trit_valid_i (factor_valid),
       .trit_i       (factor),
-      .due_o        (reduced_due),
+      .blind_valid_i(1'b0),
+      .blind_index_i('0),
+      .blind_i      ('0),
+      .value_valid_o(unused_value_valid),
+      .value_o      (unused_value),
       .valid_o      (reduced_valid),
+      .index_o      (e_index),
       .trit_o       (e),
       .mismatch_o   (coeff_mismatch)
   );
@@ -316,37 +315,40 @@ module msntrup_core
       .P       (P),
       .Lanes   (Lanes),
       .Group   (Group),
-      .ZeroBits(ChoiceBits)
+      .ZeroBits(ChoiceBits),
+      .Split   (Sizes.split == 1),
+      .Drains  (!Overlaps)
   ) u_r3 (
       .clk_i,
-      .wipe_i         (wipe),
-      .rnd_i          (r3_rnd),
-      .zero_i         (zero),
-      .e_due_i        (reduced_due),
-      .e_valid_i      (reduced_valid),
-      .e_i            (e),
-      .op_i           (now.r3),
-      .start_i        (start),
-      .done_o         (r3_done),
-      .tap_read_o     (ginv_read),
-      .tap_i          (ginv),
-      .nonzero_valid_o(nonzero_valid),
-      .nonzero_o      (nonzero),
-      .read_i         (r_read),
-      .index_i        (count[index_bits(P)-1:0]),
-      .stored_o       (r)
+      .wipe_i     (wipe),
+      .rnd_i      (r3_rnd),
+      .zero_i     (zero),
+      .e_valid_i  (reduced_valid),
+      .e_index_i  (e_index),
+      .e_i        (e),
+      .tap_valid_i(tap_valid),
+      .tap_i      (factor),
+      .op_i       (now.r3),
+      .start_i    (start),
+      .done_o     (status.r3_done),
+      .valid_o    (r_valid),
+      .trit_o     (r)
   );
 
   // ---- One tally checks the weight of r, and later that nothing differs from the ciphertext.
+
+  for (genvar s = 0; s <= Order; s++) begin : gen_nonzero
+    assign nonzero[s] = ^r[s];
+  end
 
   msntrup_tally #(.Order(Order), .P(P)) u_tally (
       .clk_i,
       .op_i   (now.tally),
       .start_i(start),
-      .valid_i(nonzero_valid || reduced_valid || hash_mismatch_valid),
-      .bit_i  (nonzero_valid ? nonzero : reduced_valid ? coeff_mismatch : hash_mismatch),
+      .valid_i(r_valid || reduced_valid || hash_mismatch_valid),
+      .bit_i  (r_valid ? nonzero : reduced_valid ? coeff_mismatch : hash_mismatch),
       .rnd_i  (tally_rnd),
-      .done_o (tally_done),
+      .done_o (status.tally_done),
       .equal_o(equal)
   );
 

@@ -1,73 +1,75 @@
 // SPDX-License-Identifier: Apache-2.0
-// Lends the core's random bits to one unit at a time, and makes the sharing of zero.
+// Lends the core's random bits to the units that a step names, and makes the sharing of zero.
 //
-// Function:  the owner's port shows its slice of rnd_i, and every other port zeros. The tally works
-//            beside other units, on the top bits. The sharing of zero takes the lowest bits, and
-//            pauses at rest, and for a unit that leaves no room for it. ZeroBits may be 0.
-// Latency:   none; zero_o follows at_rest_i and owner_i by three cycles.
-// Random:    all of rnd_i. Every width is in bits at order Order.
+// Function:  an owner's port shows its slice of rnd_i, and every other port zeros. Without Overlap
+//            the slices lie on top of each other, but for those of the tally and the factor, which
+//            take the top bits. With it, only the two products share bits, and the bytes with the
+//            factor. The sharing of zero takes the lowest bits, and pauses at rest, and for a unit
+//            that leaves no room for it.
+// Latency:   none; zero_o follows at_rest_i and owners_i by three cycles.
+// Random:    all of rnd_i.
 // Security:  each bit passes one AND with a public enable, and has at most one user in a cycle.
 module msntrup_random_bus
   import msntrup_schedule_pkg::*;
 #(
-    parameter int Order       = 1,
-    parameter int RandomBits  = 305,
-    parameter int ByteBits    = 18,
-    parameter int RqBits      = 291,
-    parameter int ReducerBits = 154,
-    parameter int R3Bits      = 260,
-    parameter int HashBits    = 174,
-    parameter int TallyBits   = 10,
-    parameter int ZeroBits    = 14,
-    parameter int ZeroWidth   = 14
+    parameter  int                       Order     = 1,
+    parameter  msntrup_core_pkg::sizes_t Sizes     = '1,
+    parameter  bit                       Overlap   = 1'b0,
+    parameter  int                       ZeroWidth = 14,
+    localparam int                       Pairs     = msntrup_gadget_pkg::pairs(Order),
+    localparam int                       ByteBits  = msntrup_byte_pkg::ByteUnitBits
 ) (
-    input logic                  clk_i,
-    input owner_e                owner_i,
-    input logic                  at_rest_i,
-    input logic [RandomBits-1:0] rnd_i,
+    input logic                       clk_i,
+    input owners_t                    owners_i,
+    input logic                       at_rest_i,
+    input logic [Sizes.bus*Pairs-1:0] rnd_i,
 
-    output logic [ByteBits-1:0]           bytes_o,
-    output logic [RqBits-1:0]             rq_o,
-    output logic [ReducerBits-1:0]        reducer_o,
-    output logic [R3Bits-1:0]             r3_o,
-    output logic [HashBits-1:0]           hash_o,
-    output logic [TallyBits-1:0]          tally_o,
-    output logic [Order:0][ZeroWidth-1:0] zero_o
+    output logic [ByteBits*Pairs-1:0]           bytes_o,
+    output logic [Sizes.factor_bits*Pairs-1:0]  factor_o,
+    output logic [Sizes.product_bits*Pairs-1:0] product_o,
+    output logic [Sizes.reducer_bits*Pairs-1:0] reducer_o,
+    output logic [Sizes.r3_bits*Pairs-1:0]      r3_o,
+    output logic [Sizes.hash_bits*Pairs-1:0]    hash_o,
+    output logic [Sizes.tally_bits*Pairs-1:0]   tally_o,
+    output logic [Order:0][ZeroWidth-1:0]       zero_o
 );
 
-  function automatic int lowest_bit(int taken);
-    return ZeroBits + taken <= RandomBits ? ZeroBits : 0;
+  localparam int Zeros = Sizes.zero_bits;
+
+  function automatic int above_zeros(int taken);
+    return Zeros + taken <= Sizes.bus ? Zeros : 0;
   endfunction
 
-  localparam int ByteLow = lowest_bit(ByteBits + TallyBits);
-  localparam int ReducerLow = lowest_bit(ReducerBits + TallyBits);
-  localparam int R3Low = lowest_bit(R3Bits + TallyBits);
-  localparam int HashLow = lowest_bit(HashBits);
+  localparam int TallyLow = Sizes.bus - Sizes.tally_bits;
+  localparam int FactorLow = (Overlap ? TallyLow : Sizes.bus) - Sizes.factor_bits;
+  localparam int ByteLow =
+      Overlap ? TallyLow - ByteBits : above_zeros(ByteBits + Sizes.tally_bits);
+  localparam int HashLow = Overlap ? msntrup_pkg::min(ByteLow, FactorLow) - Sizes.hash_bits :
+      above_zeros(Sizes.hash_bits);
+  localparam int ReducerLow =
+      Overlap ? Zeros + Sizes.product_bits : above_zeros(Sizes.reducer_bits + Sizes.tally_bits);
+  localparam int R3Low = above_zeros(Sizes.r3_bits + Sizes.tally_bits);
 
-  logic tally_owns;
-  assign tally_owns = owner_i inside {OwnerBytes, OwnerReducer, OwnerR3};
+  function automatic logic owns(owners_t owner);
+    return (owners_i & owner) != '0;
+  endfunction
 
-  assign bytes_o = rnd_i[ByteLow+:ByteBits] & {ByteBits{owner_i == OwnerBytes}};
-  assign rq_o = rnd_i[ZeroBits+:RqBits] & {RqBits{owner_i == OwnerRq}};
-  assign reducer_o = rnd_i[ReducerLow+:ReducerBits] & {ReducerBits{owner_i == OwnerReducer}};
-  assign r3_o = rnd_i[R3Low+:R3Bits] & {R3Bits{owner_i == OwnerR3}};
-  assign hash_o = rnd_i[HashLow+:HashBits] & {HashBits{owner_i == OwnerHash}};
-  assign tally_o = rnd_i[RandomBits-1-:TallyBits] & {TallyBits{tally_owns}};
+  assign bytes_o = owns(ToBytes) ? rnd_i[ByteLow*Pairs+:$bits(bytes_o)] : '0;
+  assign factor_o = owns(ToFactor) ? rnd_i[FactorLow*Pairs+:$bits(factor_o)] : '0;
+  assign product_o = owns(ToProduct) ? rnd_i[Zeros*Pairs+:$bits(product_o)] : '0;
+  assign reducer_o = owns(ToReducer) ? rnd_i[ReducerLow*Pairs+:$bits(reducer_o)] : '0;
+  assign r3_o = owns(ToR3) ? rnd_i[R3Low*Pairs+:$bits(r3_o)] : '0;
+  assign hash_o = owns(ToHash) ? rnd_i[HashLow*Pairs+:$bits(hash_o)] : '0;
+  assign tally_o = owns(ToTally) ? rnd_i[TallyLow*Pairs+:$bits(tally_o)] : '0;
 
-  if (ZeroBits > 0) begin : gen_zero
-    logic crowded;
-    assign crowded = owner_i == OwnerBytes && ByteLow == 0 ||
-        owner_i == OwnerReducer && ReducerLow == 0 || owner_i == OwnerR3 && R3Low == 0 ||
-        owner_i == OwnerHash && HashLow == 0;
+  if (Zeros > 0) begin : gen_zero
+    localparam owners_t Crowding = (ByteLow == 0 ? ToBytes : '0) |
+        (ReducerLow == 0 ? ToReducer : '0) | (R3Low == 0 ? ToR3 : '0) | (HashLow == 0 ? ToHash : '0);
 
-    msntrup_zero_sharing #(
-        .Order  (Order),
-        .Width  (ZeroWidth),
-        .Sources(ZeroBits / msntrup_gadget_pkg::pairs(Order))
-    ) u_zero (
+    msntrup_zero_sharing #(.Order(Order), .Width(ZeroWidth), .Sources(Zeros)) u_zero (
         .clk_i,
-        .active_i(!at_rest_i && !crowded),
-        .rnd_i   (rnd_i[ZeroBits-1:0]),
+        .active_i(!at_rest_i && !owns(Crowding)),
+        .rnd_i   (rnd_i[Zeros*Pairs-1:0]),
         .zero_o
     );
   end else begin : gen_no_zero

@@ -3,8 +3,8 @@
 //
 // Function:  an Expect sets the counter to the complement of its number. TallyJudge adds one more,
 //            which carries out of the top only if the count was right. equal_o keeps that verdict.
-// Latency:   a bit every cycle. equal_o is ready after done_o, Bits + 2 cycles after start_i.
-// Random:    Bits * d(d+1)/2 fresh bits a cycle, from a Count until two cycles after the Judge.
+// Latency:   a bit every cycle. done_o follows a Judge's start_i by judge_cycles less one.
+// Random:    Bits * d(d+1)/2 fresh bits a cycle, from a Count to the end of the Judge.
 // Security:  PINI with glitches and transitions. Each counter bit feeds back through a share-wise
 //            XOR only, never through its own gadget, so it needs no bubbles.
 module msntrup_tally
@@ -26,12 +26,12 @@ module msntrup_tally
     output logic [Order:0]        equal_o
 );
 
-  logic counting, judging_q, finish_q;
+  logic counting, judging_q, finish_q, judged, draining_q;
   logic [Bits-1:0] target;
   logic [Order:0] bit_q;
   logic [Order:0][Bits-1:0] count_d, count_q, carry_in, carry;
 
-  assign counting = op_i inside {TallyCount, TallyJudge};
+  assign counting = op_i == TallyCount || op_i == TallyJudge && !draining_q;
   assign target = op_i == TallyExpectWeight ? Bits'(msntrup_pkg::weight(P)) : '0;
 
   msntrup_gated_flop #(.Width(Order + 1)) u_entry (
@@ -43,7 +43,11 @@ module msntrup_tally
 
   // The last bit may arrive with start_i, and enters the counter first.
   always_ff @(posedge clk_i) {finish_q, judging_q} <= {judging_q, start_i && op_i == TallyJudge};
-  msntrup_delay #(.Cycles(Bits)) u_done (.clk_i, .d_i(finish_q), .q_o(done_o));
+  msntrup_delay #(.Cycles(Bits)) u_judged (.clk_i, .d_i(finish_q), .q_o(judged));
+
+  // The last carries then run out of the gadgets.
+  always_ff @(posedge clk_i) draining_q <= op_i == TallyJudge && (draining_q || judged);
+  msntrup_delay #(.Cycles(Bits)) u_done (.clk_i, .d_i(judged), .q_o(done_o));
 
   for (genvar s = 0; s <= Order; s++) begin : gen_share
     assign carry_in[s] = {carry[s][Bits-2:0], bit_q[s] ^ (s == 0 && finish_q)};
@@ -51,7 +55,7 @@ module msntrup_tally
 
     always_ff @(posedge clk_i) begin
       if (op_i == TallyForget) equal_o[s] <= 1'b0;
-      else if (done_o) equal_o[s] <= carry[s][Bits-1];
+      else if (judged) equal_o[s] <= carry[s][Bits-1];
     end
   end
 

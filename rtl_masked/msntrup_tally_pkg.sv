@@ -19,4 +19,8 @@ package msntrup_tally_pkg;
     return $clog2(p + 8 * HashBytes + 1);
   endfunction
 
+  function automatic int judge_cycles(int p);
+    return 2 * tally_bits(p) + 3;
+  endfunction
+
 endpackage

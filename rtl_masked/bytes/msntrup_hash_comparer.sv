@@ -27,7 +27,7 @@ module msntrup_hash_comparer
   logic [2:0] place_q;
   always_ff @(posedge clk_i) {valid_o, place_q} <= {active_i, active_i ? count_i[2:0] : 3'b0};
 
-  assign read_o = access(active_i, scratch_addr(P), count_i >> 3);
+  assign read_o = access(active_i, confirm_addr(P), count_i >> 3);
   assign public_read_o = access(active_i, rounded_bytes(P), count_i >> 3);
   assign done_o = active_i && count_i == count_t'(8 * HashBytes - 1);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Reads f or 1/g from the secret RAM, one coefficient at a time.
+// Reads a small polynomial from the secret RAM, one coefficient at a time.
 //
 // Function:  each step_i gives the next coefficient as {minus, plus}, and zero from index P on.
 // Latency:   two cycles. trit_o is zero without a step.
@@ -14,11 +14,12 @@ module msntrup_key_reader
 ) (
     input  logic                clk_i,
     input  logic                restart_i,
-    input  logic                is_ginv_i,
+    input  count_t              base_i,
     input  logic                step_i,
     output access_t             read_o,
     input  logic [Order:0][7:0] rdata_i,
     output logic                valid_o,
+    output logic                in_polynomial_o,
     output logic [Order:0][1:0] trit_o
 );
 
@@ -28,12 +29,12 @@ module msntrup_key_reader
   logic [Order:0][1:0] trit;
 
   assign reading = step_i && index_q != $bits(index_q)'(P);
-  assign read_o  = access(reading, is_ginv_i ? small_bytes(P) : 0, count_t'(index_q) >> 2);
+  assign read_o  = access(reading, int'(base_i), count_t'(index_q) >> 2);
 
   always_ff @(posedge clk_i) begin
     if (restart_i) index_q <= '0;
     else if (reading) index_q <= index_q + 1'b1;
-    {reading_q, place_q} <= {reading, index_q[1:0]};
+    {in_polynomial_o, reading_q, place_q} <= {reading_q, reading, index_q[1:0]};
   end
 
   msntrup_delay #(.Cycles(2)) u_valid (.clk_i, .d_i(step_i), .q_o(valid_o));

@@ -25,7 +25,7 @@ module msntrup_key_refresh
     output logic                  done_o
 );
 
-  localparam int Bytes = input_hash_addr(P);
+  localparam int Bytes = fallback_hash_addr(P);
   // The random bits run ahead of the data, and the bus arrives in cycle 1.
   localparam int FirstRead = 2;
   localparam int Latency = 3;

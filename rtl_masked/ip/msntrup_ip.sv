@@ -16,7 +16,11 @@ module msntrup_ip #(
     parameter int HashWidth      = 32,
     parameter int ReducerSharing = 1,
     parameter int R3Group        = 2,
-    parameter int Hardened       = 1
+    parameter int Hardened       = 1,
+    parameter int R3Split        = 1,
+    parameter int HashRound      = 0,
+    parameter int Overlap        = 0,
+    parameter int Blinded        = 0
 ) (
     input  logic       clk_i,
     input  logic       rst_ni,
@@ -59,7 +63,8 @@ module msntrup_ip #(
   end
 
   localparam int GeneratorBits = msntrup_core_pkg::core_random_bits(
-      Order, P, RqTaps, RqRows, R3Lanes, HashWidth, ReducerSharing
+      Order, P, RqTaps, RqRows, R3Lanes, HashWidth, ReducerSharing, R3Group, Hardened, R3Split,
+      HashRound, Overlap, Blinded
   );
 
   logic mix, warm, masks_off, zeroize, zeroize_done;
@@ -109,7 +114,11 @@ module msntrup_ip #(
       .HashWidth     (HashWidth),
       .ReducerSharing(ReducerSharing),
       .R3Group       (R3Group),
-      .Hardened      (Hardened)
+      .Hardened      (Hardened),
+      .R3Split       (R3Split),
+      .HashRound     (HashRound),
+      .Overlap       (Overlap),
+      .Blinded       (Blinded)
   ) u_core (
       .clk_i,
       .rst_ni,

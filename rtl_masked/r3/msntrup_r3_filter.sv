@@ -3,13 +3,13 @@
 //
 // Function:  sum + carry = the sum over r of tap r times the term r cycles later, modulo 3. Trits
 //            are two-bit numbers, in which 3 is another zero. Each Group lanes run a cycle behind
-//            those before, so lane r takes tap_i r + r / Group cycles after load_i. clear_i makes
-//            the lanes take it in every cycle.
+//            those before, and the taps follow the terms down the groups. Lane r takes what tap_i
+//            has r cycles after load_i, or with clear_i in every cycle.
 // Latency:   a term and lane 0's load in cycle 0, sum in cycle filter_latency, carry one later.
 // Random:    filter_bits * d(d+1)/2 fresh bits a cycle.
 // Security:  PINI with glitches, by composition. The term overtakes the sums, so no bubble can
 //            travel here: nothing may be fed back. Each group has its own sharing of the term, and
-//            zero_i re-masks the taps in every cycle.
+//            zero_i re-masks the taps in every cycle, on their way and in the lanes.
 module msntrup_r3_filter
   import msntrup_gadget_pkg::*;
   import msntrup_r3_pkg::*;
@@ -36,13 +36,12 @@ module msntrup_r3_filter
   localparam int AndBits = Lanes * pairs(Order);
   localparam int LaneBits = lane_ands(Lanes) * pairs(Order);
 
-  // The clearing follows the last term down the groups, and ends in all at once.
-  logic [Span-1:0] loading;
-  logic [Span-1:1] loading_q;
-  logic [Groups-1:0] clearing;
-  logic [Lanes-1:0] takes;
+  // A lane takes its tap's sign a cycle after the rest, since it needs it that much later.
+  logic [Span:0] loading;
+  logic [Span:1] loading_q;
+  logic [1:0][Lanes-1:0] takes;
   assign loading = {loading_q, load_i};
-  always_ff @(posedge clk_i) loading_q <= loading[Span-2:0];
+  always_ff @(posedge clk_i) loading_q <= loading[Span-1:0];
 
   // A product is non-zero if both factors are, and its sign is linear: it may be anything for zero.
   // So a term travels as {negative, non-zero}, with the sign two cycles behind.
@@ -50,14 +49,9 @@ module msntrup_r3_filter
   logic [Groups-1:0][Order:0][1:0] copy;
   logic [Order:0][Groups-1:0] term_nonzero, term_nonzero_q;
 
-  assign clearing[0] = clear_i;
   if (Groups == 1) begin : gen_one_group
     assign copy = term;
   end else begin : gen_groups
-    logic [Groups-1:1] clearing_q;
-    always_ff @(posedge clk_i) clearing_q <= clear_i ? clearing[Groups-2:0] : '0;
-    assign clearing[Groups-1:1] = clearing_q;
-
     msntrup_r3_term_chain #(.Order(Order), .Groups(Groups)) u_chain (
         .clk_i,
         .term_i(term),
@@ -73,7 +67,7 @@ module msntrup_r3_filter
   );
 
   for (genvar r = 0; r < Lanes; r++) begin : gen_takes
-    assign takes[r] = loading[r+r/Group] || clearing[r/Group];
+    assign {takes[1][r], takes[0][r]} = loading[r+r/Group+:2] | {2{clear_i}};
   end
 
   logic [Order:0][Lanes-1:0] b, b_q, tap_nonzero_q, nonzero;
@@ -81,15 +75,17 @@ module msntrup_r3_filter
 
   for (genvar s = 0; s <= Order; s++) begin : gen_share
     logic [Lanes-1:0] tap_negative_q, term_negative, negative;
-    logic [1:0][Lanes-1:0] mask;
+    logic [1:0][Lanes-1:0] mask, offered;
     logic [1:0] term_negative_q;
+    logic tap_sign_q;
 
     // Neighbouring lanes take different masks, so that they do not switch together.
     assign mask = (2 * Lanes)'({msntrup_pkg::ceil_div(2 * Lanes, ZeroBits) {zero_i[s]}});
 
     always_ff @(posedge clk_i) begin
-      tap_nonzero_q[s] <= takes & {Lanes{^tap_i[s]}} | ~takes & (tap_nonzero_q[s] ^ mask[0]);
-      tap_negative_q   <= takes & {Lanes{tap_i[s][1]}} | ~takes & (tap_negative_q ^ mask[1]);
+      tap_nonzero_q[s] <= takes[0] & offered[0] | ~takes[0] & (tap_nonzero_q[s] ^ mask[0]);
+      tap_negative_q   <= takes[1] & offered[1] | ~takes[1] & (tap_negative_q ^ mask[1]);
+      tap_sign_q       <= tap_i[s][1];
       term_negative_q  <= {term_negative_q[0], term_i[s][1]};
     end
 
@@ -101,6 +97,14 @@ module msntrup_r3_filter
       localparam int First = g * Group;
       localparam int Size = msntrup_pkg::min(Group, Lanes - First);
 
+      logic [1:0] tap;
+      if (g == 0) begin : gen_first_tap
+        assign tap = {tap_sign_q, ^tap_i[s]};
+      end else begin : gen_next_tap
+        always_ff @(posedge clk_i) tap <= gen_group[g-1].tap ^ {mask[0][g], mask[1][g]};
+      end
+
+      assign {offered[1][First+:Size], offered[0][First+:Size]} = {{Size{tap[1]}}, {Size{tap[0]}}};
       assign term_nonzero[s][g] = copy[g][s][0];
       assign term_negative[First+:Size] = {Size{copy[g][s][1]}};
       assign b[s][First+:Size] = {Size{term_nonzero[s][g]}};

@@ -28,6 +28,7 @@ module msntrup_rq_classifier
     input  logic                       c_highest_i,
     input  logic [Order:0][InBits-1:0] y_i,
     input  logic [RandomBits-1:0]      rnd_i,
+    output logic [3:0][Order:0]        reached_o,
     output logic [Order:0][1:0]        trit_o,
     output logic [Order:0]             mismatch_o
 );
@@ -53,6 +54,7 @@ module msntrup_rq_classifier
 
   logic [Order:0][Width-1:0] y, y_q;
   logic [3:0][Order:0] reached;
+  assign reached_o = reached;
   msntrup_flop #(.Width($bits(y))) u_y (.clk_i, .d_i(y), .q_o(y_q));
 
   for (genvar i = 0; i < 4; i++) begin : gen_compare

@@ -2,7 +2,8 @@
 // The rows of the R/q product: a transposed FIR filter with secret taps and a public input.
 //
 // Function:  word_o = word_i, or a public start value, plus the entry that each row selects. A sum
-//            meets row r one cycle later than row r - 1, and so meets the next table.
+//            meets row r one cycle later than row r - 1, and so meets the next table. The
+//            copies of term_i serve the rows in groups; see msntrup_rq_row.
 // Latency:   Rows + 1 cycles from word_i to word_o. Row r takes choice_i r cycles after load_i;
 //            clear_i makes all rows take it at once.
 // Random:    (13 * Rows + counter_ands) * d(d+1)/2 fresh bits a cycle.
@@ -17,6 +18,7 @@ module msntrup_rq_filter
     parameter  int Q          = 4591,
     parameter  int Entries    = 13,
     parameter  int Rows       = 20,
+    parameter  int Copies     = 1,
     parameter  int UpperBits  = 9,
     parameter  bit Hardened   = 1'b1,
     localparam int WordBits   = 2 * CoeffBits - 1 + UpperBits,
@@ -29,6 +31,8 @@ module msntrup_rq_filter
     input logic   [Order:0][Entries:0] choice_i,
     input logic   [Order:0][Entries:0] zero_i,
     input coeff_t [Entries-1:0]        table_i,
+
+    input coeff_t [Copies-1:0][Order:0] term_i,
 
     input  logic                         resume_i,
     input  logic [Order:0][WordBits-1:0] word_i,
@@ -71,6 +75,7 @@ module msntrup_rq_filter
         .choice_i,
         .zero_i,
         .table_i,
+        .term_i (term_i[r/TermGroup%Copies]),
         .sum_i  (sum_in),
         .carry_i(carry_in),
         .rnd_i  (rnd_i[r*RowBits+:RowBits]),

@@ -4,7 +4,7 @@
 // Coefficients are stored times 4^Steps, which the reducer's Montgomery steps divide out again.
 // They are readable Steps + 1 cycles after the last write. Stream k starts k * Spacing terms
 // further on; its term follows step_i by 4 + k cycles. With fill_i the terms are fixed numbers, so
-// that no ciphertext can silence the idle rows.
+// that no ciphertext can silence the idle rows. If Blinded, blind_i makes two more polynomials of h.
 module msntrup_rq_operand
   import msntrup_pkg::*;
   import msntrup_rq_pkg::*;
@@ -13,16 +13,24 @@ module msntrup_rq_operand
     parameter  int Taps      = 3,
     parameter  int Spacing   = 260,
     parameter  int Steps     = 5,
+    parameter  bit Blinded   = 1'b0,
     localparam int IndexBits = index_bits(P)
 ) (
-    input logic    clk_i,
-    input wipe_t   wipe_i,
-    input factor_e factor_i,  // for writing and for streaming
+    input logic  clk_i,
+    input wipe_t wipe_i,
 
     input logic                   write_i,
+    input logic                   is_h_i,
     input logic   [IndexBits-1:0] index_i,
     input coeff_t                 coeff_i,
 
+    /* verilator lint_off UNUSEDSIGNAL */
+    input  logic   blind_i,
+    input  coeff_t rnd_i,
+    /* verilator lint_on UNUSEDSIGNAL */
+    output logic   blinded_o,
+
+    input  factor_e           factor_i,
     input  logic              fill_i,
     input  logic              restart_i,
     input  logic              step_i,
@@ -45,13 +53,38 @@ module msntrup_rq_operand
     );
   end
 
-  logic write, written_factor;
+  logic write, written_h;
   logic [IndexBits-1:0] windex;
   msntrup_delay #(.Width(IndexBits + 2), .Cycles(Steps)) u_write (
       .clk_i,
-      .d_i({write_i, factor_i, index_i}),
-      .q_o({write, written_factor, windex})
+      .d_i({write_i, is_h_i, index_i}),
+      .q_o({write, written_h, windex})
   );
+
+  localparam int Factors = Blinded ? 4 : 2;
+  logic blind_read, blind_write;
+  logic [IndexBits-1:0] blind_rindex, blind_windex;
+  coeff_t [1:0] halves;
+
+  assign c_o = gen_stream[0].words[FactorC];
+
+  if (Blinded) begin : gen_blinder
+    msntrup_rq_blinder #(.P(P)) u_blinder (
+        .clk_i,
+        .clear_i (wipe_i.active),
+        .start_i (blind_i),
+        .rnd_i,
+        .done_o  (blinded_o),
+        .read_o  (blind_read),
+        .rindex_o(blind_rindex),
+        .h_i     (gen_stream[0].words[FactorH]),
+        .write_o (blind_write),
+        .windex_o(blind_windex),
+        .halves_o(halves)
+    );
+  end else begin : gen_no_blinder
+    assign {blinded_o, blind_read, blind_write, blind_rindex, blind_windex, halves} = '0;
+  end
 
   for (genvar k = 0; k < Taps; k++) begin : gen_stream
     localparam coeff_t Filler = coeff_t'(2731 * 5 ** k % modulus(P));
@@ -75,35 +108,27 @@ module msntrup_rq_operand
         .fold_o   (fold_early)
     );
 
-    // The product with h starts from -c, so stream 0 reads both polynomials at once.
-    if (k == 0) begin : gen_apart
-      coeff_t [1:0] both;
-      for (genvar factor = 0; factor < 2; factor++) begin : gen_polynomial
-        msntrup_wiped_ram #(.Width(CoeffBits), .Depth(P)) u_ram (
-            .clk_i,
-            .wipe_i,
-            .we_i   (write && written_factor == 1'(factor)),
-            .waddr_i(windex),
-            .wdata_i(scaled[Steps]),
-            .re_i   (step),
-            .raddr_i(index),
-            .rdata_o(both[factor])
-        );
-      end
-      assign c_o = both[FactorC];
-      assign stored = both[factor_i];
-    end else begin : gen_together
-      msntrup_wiped_ram #(.Width(CoeffBits), .Depth(2 * P)) u_ram (
+    // The product with h starts from -c, so stream 0 always reads c too.
+    coeff_t [Factors-1:0] words;
+    for (genvar factor = 0; factor < Factors; factor++) begin : gen_polynomial
+      localparam factor_e Factor = factor_e'(factor);
+      localparam bit Half = Factor inside {FactorSum, FactorBlind};
+      logic lent;
+      assign lent = k == 0 && Factor == FactorH && blind_read;
+
+      msntrup_wiped_ram #(.Width(CoeffBits), .Depth(P)) u_ram (
           .clk_i,
           .wipe_i,
-          .we_i   (write),
-          .waddr_i({windex, written_factor}),
-          .wdata_i(scaled[Steps]),
-          .re_i   (step),
-          .raddr_i({index, factor_i}),
-          .rdata_o(stored)
+          .we_i   (Half ? blind_write : write && written_h == (Factor == FactorH)),
+          .waddr_i(Half ? blind_windex : windex),
+          .wdata_i(Half ? halves[factor%2] : scaled[Steps]),
+          .re_i   (lent || step && (factor_i == Factor || k == 0 && Factor == FactorC)),
+          .raddr_i(lent ? blind_rindex : index),
+          .rdata_o(words[factor])
       );
     end
+
+    assign stored = words[$clog2(Factors)'(factor_i)];
 
     msntrup_delay #(.Cycles(2)) u_fold (.clk_i, .d_i(fold_early), .q_o(fold));
 

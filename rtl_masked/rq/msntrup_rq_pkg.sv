@@ -5,32 +5,73 @@ package msntrup_rq_pkg;
 
   typedef logic [CoeffBits-1:0] coeff_t;
 
-  typedef enum logic [2:0] {
+  typedef enum logic [3:0] {
     RqIdle,
-    RqStoreC,     // keeps the coefficients that the decoder gives
+    RqStoreC,         // keeps the coefficients that come
     RqStoreH,
-    RqMultiplyC,  // the secret factor times c
-    RqReduce,     // that product, as e
-    RqMultiplyH,  // the secret factor times h, less c
-    RqCompare     // whether that product rounds to c
+    RqMultiplyC,      // the secret factor times c
+    RqReduce,         // that product, as e
+    RqMultiplyH,      // the secret factor times h, less c
+    RqCompare,        // whether that product rounds to c
+    // Only the whole KEM has the rest.
+    RqRound,          // the secret factor times 3c, rounded
+    RqMultiplyBlind,  // the secret factor times a secret u
+    RqFirstDigit,     // the sum of ternary_digits products with c
+    RqNextDigit,
+    RqLastDigit
   } rq_op_e;
 
-  typedef enum logic {
+  typedef enum logic [1:0] {
     FactorC,
-    FactorH
+    FactorH,
+    FactorSum,   // h + b
+    FactorBlind  // -b
   } factor_e;
 
   // What the sums of a product start from.
-  typedef enum logic {
+  typedef enum logic [1:0] {
     OriginCentre,  // (q-1)/2
-    OriginMinusC   // -c - 2
+    OriginMinusC,  // -c - 2
+    OriginSigns,   // 0, before secret sweeps
+    OriginDigits   // 0, before the products with digits
   } origin_e;
 
+  typedef enum logic [1:0] {
+    RunProduct,      // all sweeps, over a public factor
+    RunReplay,       // shows the sums to the reducer
+    RunSecretSweep,  // one sweep over u, with one sign of one trit in each row
+    RunBlinding      // makes FactorSum and FactorBlind
+  } run_kind_e;
+
+  // What the multiplier does from one start to its end.
+  typedef struct packed {
+    run_kind_e  kind;
+    factor_e    factor;
+    origin_e    origin;
+    logic       resumes;      // it adds to the sums of the run before
+    logic       reduces;      // its last sweep goes to the reducer
+    // Of a secret sweep:
+    logic       restarts;     // it is the first of a pass through all trits
+    logic [1:0] column;       // which of a row's trits
+    logic       second_sign;
+    logic       folds;        // it takes the terms' folded part
+  } run_t;
+
   // What the reducer tells of a sum.
-  typedef enum logic {
+  typedef enum logic [1:0] {
     AskThird,
-    AskRounding
+    AskRounding,
+    AskRounded,
+    AskResidue
   } question_e;
+
+  // From the last write of a product until its last gadget has finished.
+  localparam int SettleCycles = 2;
+  // The masked ANDs and the cycles that a canonical value takes after its place is known.
+  localparam int FinishAnds = CoeffBits - 1;
+  localparam int FinishCycles = CoeffBits;
+  // The rows that one sharing of a secret term drives.
+  localparam int TermGroup = 4;
 
   function automatic coeff_t add_mod(coeff_t a, coeff_t b, coeff_t q);
     logic [CoeffBits:0] sum = {1'b0, a} + {1'b0, b};
@@ -55,6 +96,35 @@ package msntrup_rq_pkg;
   // The non-zero sums of `taps` values with signs, counted once for each pair x and -x.
   function automatic int table_entries(int taps);
     return (3 ** taps - 1) / 2;
+  endfunction
+
+  // The taps that have this digit, 1 or -1, in an entry of msntrup_rq_table.
+  function automatic logic [3:0] taps_with_digit(int entry, int digit);
+    logic [3:0] taps = '0;
+    int rest = entry;
+    for (int k = 3; k >= 0; k--) begin
+      int earlier = table_entries(k);
+      if (rest >= earlier) begin
+        taps[k] = digit == (rest >= 2 * earlier && rest < 3 * earlier ? -1 : 1);
+        rest = rest == 3 * earlier ? -1 : rest % max(earlier, 1);
+      end
+    end
+    return taps;
+  endfunction
+
+  // The digits of -1, 0 and 1 that any residue needs.
+  function automatic int ternary_digits(int q);
+    return q <= 3 ** 8 ? 8 : 9;
+  endfunction
+
+  // How often the rows go through the secret factor for one sum. A secret u takes two signs times
+  // two parts of each term, for each tap.
+  function automatic int most_passes(int q, int taps, bit blinded, bit kem);
+    return kem ? max(4 * taps, ternary_digits(q)) : blinded ? 2 : 1;
+  endfunction
+
+  function automatic int term_copies(int rows);
+    return ceil_div(rows, TermGroup);
   endfunction
 
   function automatic int encoder_ands(int taps);
@@ -110,8 +180,14 @@ package msntrup_rq_pkg;
     return total;
   endfunction
 
+  // Random bits at order 1 while the rows work, and with the encoder of their choices as well.
+  function automatic int product_ands(int q, int rows, int terms, bit kem = 1'b0);
+    int refreshes = kem ? term_copies(rows) : 0;
+    return (rows + refreshes) * CoeffBits + counter_ands(rows, upper_bits(q, terms) - 1);
+  endfunction
+
   function automatic int multiplier_ands(int q, int taps, int rows, int terms);
-    return rows * CoeffBits + counter_ands(rows, upper_bits(q, terms) - 1) + encoder_ands(taps);
+    return product_ands(q, rows, terms) + encoder_ands(taps);
   endfunction
 
   // When `sharing` gadgets take turns on a random bit, one coefficient starts in this many cycles.
@@ -132,9 +208,9 @@ package msntrup_rq_pkg;
     return total;
   endfunction
 
-  function automatic int reducer_bits(int q, int terms, int sharing);
+  function automatic int reducer_bits(int q, int terms, int sharing, bit finishes = 1'b0);
     return reducer_bits_before(q, terms, sharing, montgomery_steps(q, terms)) +
-        4 * chain_bits(compare_bits(q), sharing);
+        4 * chain_bits(compare_bits(q), sharing) + (finishes ? FinishAnds : 0);
   endfunction
 
   // From a read of the taps to their choice, and from a step of the operand to its table.
@@ -153,6 +229,26 @@ package msntrup_rq_pkg;
 
   function automatic int reducer_latency(int q, int terms);
     return step_cycle(montgomery_steps(q, terms)) + compare_bits(q) + 1;
+  endfunction
+
+  // The gap between sweeps lets the rows reload, and holds the skew of a word. An odd period makes
+  // each replay meet other slots of the reducer.
+  function automatic int sweep_period(int p, int rows, int terms);
+    return (p + max(rows, upper_bits(modulus(p), terms))) | 1;
+  endfunction
+
+  // From the end of the sweep that feeds the reducer until the last result has been used.
+  function automatic int reducer_wait(int p, int rows, int terms, bit finishes);
+    int latency = reducer_latency(modulus(p), terms) + (finishes ? FinishCycles : 0);
+    return max(SettleCycles, latency + 1 - (sweep_period(p, rows, terms) - p));
+  endfunction
+
+  // From the start of a run to that of the next. A replay counts as `sweeps` with no rows to pass.
+  function automatic int run_cycles(int p, int taps, int rows, int terms, int sweeps, bit replay,
+                                    bit reduces, bit kem);
+    int drain = lead_cycles(taps) + (replay ? 1 : filter_latency(rows));
+    int rest = replay || reduces ? reducer_wait(p, rows, terms, kem) : SettleCycles;
+    return sweeps * sweep_period(p, rows, terms) + drain + rest + 2;
   endfunction
 
 endpackage

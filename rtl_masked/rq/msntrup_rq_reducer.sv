@@ -4,6 +4,7 @@
 // Function:  Montgomery steps bring the sum to y < 5q/3, and comparisons place y. AskThird: after
 //            f*c, the third of [0, q) that holds y is e = 3fc mod 3, as {minus, plus}. AskRounding:
 //            r*h rounds to c exactly if y is q-3, q-2 or q-1, less one of those at c's extremes.
+//            If it Finishes, the other questions give value_o; see msntrup_rq_finisher.
 // Latency:   reducer_latency cycles. due_o marks every word, and valid_o those that were taken: one
 //            in slots(Sharing), so the words must come that many times, an odd period apart.
 // Random:    reducer_bits * d(d+1)/2 fresh bits a cycle, while active_i is set.
@@ -17,9 +18,10 @@ module msntrup_rq_reducer
     parameter  int Q          = 4591,
     parameter  int Terms      = 260,
     parameter  int Sharing    = 1,
+    parameter  bit Finishes   = 1'b0,
     localparam int UpperBits  = upper_bits(Q, Terms),
     localparam int WordBits   = word_bits(Q, Terms),
-    localparam int RandomBits = reducer_bits(Q, Terms, Sharing) * pairs(Order)
+    localparam int RandomBits = reducer_bits(Q, Terms, Sharing, Finishes) * pairs(Order)
 ) (
     input logic                  clk_i,
     input logic                  active_i,
@@ -34,7 +36,9 @@ module msntrup_rq_reducer
     output logic                due_o,
     output logic                valid_o,
     output logic [Order:0][1:0] trit_o,
-    output logic [Order:0]      mismatch_o
+    output logic [Order:0]      mismatch_o,
+    output logic                value_valid_o,
+    output coeff_t [Order:0]    value_o
 );
 
   localparam int Steps = montgomery_steps(Q, Terms);
@@ -132,6 +136,9 @@ module msntrup_rq_reducer
     end
   end
 
+  localparam int PlacingBits = reducer_bits(Q, Terms, Sharing) * pairs(Order);
+  logic [3:0][Order:0] reached;
+
   msntrup_rq_classifier #(
       .Order  (Order),
       .Q      (Q),
@@ -145,9 +152,36 @@ module msntrup_rq_reducer
       .c_lowest_i,
       .c_highest_i,
       .y_i   (gen_step[Steps].value),
-      .rnd_i (rnd_i[RandomBits-1:random_before(Steps)]),
+      .rnd_i (rnd_i[PlacingBits-1:random_before(Steps)]),
+      .reached_o(reached),
       .trit_o,
       .mismatch_o
   );
+
+  if (Finishes) begin : gen_finisher
+    coeff_t [Order:0] y_low;
+    for (genvar s = 0; s <= Order; s++) begin : gen_share
+      assign y_low[s] = gen_step[Steps].value[s][CoeffBits-1:0];
+    end
+
+    msntrup_rq_finisher #(.Order(Order), .Q(Q), .Wait(compare_bits(Q) + 1)) u_finisher (
+        .clk_i,
+        .rounded_i(question_i == AskRounded),
+        .y_i      (y_low),
+        .reached_i(reached),
+        .rnd_i    (rnd_i[RandomBits-1:PlacingBits]),
+        .value_o
+    );
+
+    msntrup_delay #(.Cycles(FinishCycles)) u_valid (
+        .clk_i,
+        .d_i(valid_o && question_i inside {AskRounded, AskResidue}),
+        .q_o(value_valid_o)
+    );
+  end else begin : gen_no_finisher
+    logic unused_reached;
+    assign unused_reached = ^reached;
+    assign {value_valid_o, value_o} = '0;
+  end
 
 endmodule

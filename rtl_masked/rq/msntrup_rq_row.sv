@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 // One row of the R/q filter: adds the public table entry that its secret choice selects.
 //
-// Function:  sum_o + 2 * carry_o = sum_i + carry_i + the chosen entry, negated by the sign.
+// Function:  sum_o + 2 * carry_o = sum_i + carry_i + the chosen entry, negated by the sign. With no
+//            entry chosen, a secret term_i may take its place. That is zero otherwise.
 // Latency:   one cycle. Carries run one cycle behind their sums, in and out. It never stalls.
 // Random:    13 * d(d+1)/2 fresh bits a cycle.
 // Security:  PINI with glitches: selecting among public values is share-wise. A bubble needs a
@@ -23,6 +24,7 @@ module msntrup_rq_row
     input  logic   [Order:0][Entries:0] choice_i,
     input  logic   [Order:0][Entries:0] zero_i,
     input  coeff_t [Entries-1:0]        table_i,
+    input  coeff_t [Order:0]            term_i,
     input  coeff_t [Order:0]            sum_i,
     input  coeff_t [Order:0]            carry_i,
     input  logic   [RandomBits-1:0]     rnd_i,
@@ -36,7 +38,8 @@ module msntrup_rq_row
   coeff_t [Order:0] entry;
   for (genvar s = 0; s <= Order; s++) begin : gen_share
     coeff_t offset;
-    assign offset = {CoeffBits{choice_q[s][Entries]}} ^ coeff_t'(s == 0 ? table_bias(Q) : 0);
+    assign offset =
+        term_i[s] ^ {CoeffBits{choice_q[s][Entries]}} ^ coeff_t'(s == 0 ? table_bias(Q) : 0);
 
     if (Hardened) begin : gen_sign_last
       coeff_t selected;

@@ -3,10 +3,12 @@
 //
 // Function:  the first DigestBytes bytes of the hash of a message shorter than 2^LengthBits bytes.
 //            A beat with msg_end_i carries no byte and closes the message. The length is public.
-// Latency:   84 * round_cycles(DigitWidth) a block; the next block loads meanwhile. Both streams
-//            may stall. Reset or zeroize_i starts a wipe of WipeCycles.
+// Latency:   84 * round_cycles a block; the next block loads meanwhile. Both streams may stall,
+//            unless Steady promises that a message does not. Reset or zeroize_i starts a wipe
+//            of WipeCycles.
 // Random:    RandomBits fresh bits a cycle while busy_o is high, and none otherwise.
-// Security:  probing with glitches and transitions, at order Order, by composition of HPC2 gadgets.
+// Security:  probing with glitches and transitions, at order Order, by composition of HPC2 gadgets,
+//            and in a short round of HPC3 too.
 module msntrup_sha512
   import msntrup_pkg::*;
   import msntrup_sha512_engine_pkg::*;
@@ -15,7 +17,9 @@ module msntrup_sha512
     parameter  int DigitWidth  = 32,
     parameter  int DigestBytes = 64,
     parameter  int LengthBits  = 32,
-    localparam int RandomBits  = random_bits(Order, DigitWidth)
+    parameter  int RoundCycles = 0,   // 0 is the shortest that HPC2 alone allows
+    parameter  int Steady      = 0,
+    localparam int RandomBits  = random_bits(Order, DigitWidth, RoundCycles)
 ) (
     input  logic                  clk_i,
     input  logic                  rst_ni,
@@ -35,11 +39,15 @@ module msntrup_sha512
 );
 
   localparam int WipeCycles = wipe_cycles(DigitWidth);
-  localparam int DrainCycles = drain_cycles(DigitWidth);
+  localparam int DrainCycles = drain_cycles(DigitWidth, RoundCycles);
   localparam int AddrBits = index_bits(BlockWords * digits(DigitWidth));
 
   if (!is_digit_width(DigitWidth)) begin : gen_illegal_width
     $fatal(1, "msntrup_sha512: DigitWidth must be 8, 16, 32 or 64");
+  end
+  if (RoundCycles != 0 && RoundCycles != round_cycles(DigitWidth, RoundCycles))
+  begin : gen_illegal_round
+    $fatal(1, "msntrup_sha512: RoundCycles must be 0, or 10 or 11 at width 32, or 9 or 10 at 64");
   end
   if (DigestBytes < 1 || DigestBytes > 64) begin : gen_illegal_digest
     $fatal(1, "msntrup_sha512: DigestBytes must be between 1 and 64");
@@ -62,7 +70,8 @@ module msntrup_sha512
   msntrup_sha512_padder #(
       .Order     (Order),
       .Width     (DigitWidth),
-      .LengthBits(LengthBits)
+      .LengthBits(LengthBits),
+      .Steady    (Steady != 0)
   ) u_padder (
       .clk_i,
       .clear_i      (clear),
@@ -81,7 +90,7 @@ module msntrup_sha512
       .done_o       (padded)
   );
 
-  msntrup_sha512_sequencer #(.Width(DigitWidth)) u_sequencer (
+  msntrup_sha512_sequencer #(.Width(DigitWidth), .Round(RoundCycles)) u_sequencer (
       .clk_i,
       .clear_i      (clear),
       .block_valid_i(block_valid),
@@ -93,7 +102,8 @@ module msntrup_sha512
 
   msntrup_sha512_datapath #(
       .Order(Order),
-      .Width(DigitWidth)
+      .Width(DigitWidth),
+      .Round(RoundCycles)
   ) u_datapath (
       .clk_i,
       .clear_i     (clear),

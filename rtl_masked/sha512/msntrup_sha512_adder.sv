@@ -3,8 +3,8 @@
 //
 // Function:  sum = x + 2 * y modulo 2^64. The digits of a word come in consecutive cycles, lowest
 //            first, and more_i is set with all but the last.
-// Latency:   x and y in cycle 0, sum in cycle adder_latency(Width). It never stalls.
-// Random:    adder_ands(Width) * d(d+1)/2 fresh bits a cycle.
+// Latency:   x and y in cycle 0, sum in cycle adder_latency. It never stalls.
+// Random:    adder_bits * d(d+1)/2 fresh bits a cycle.
 // Security:  PINI with glitches; feedback needs a bubble between executions. Carries pass between
 //            digits only to later gadgets, and never into a bubble.
 //
@@ -14,6 +14,7 @@
 //   Select  first ? second : third
 //   And     first & second
 //   Hop     first of the digit before, or zero in a word's lowest digit
+// The first two are HPC2, and their Fast forms HPC3.
 // The closing Carry rows name the signal that is the carry into each bit.
 module msntrup_sha512_adder
   import msntrup_gadget_pkg::*;
@@ -22,7 +23,8 @@ module msntrup_sha512_adder
 #(
     parameter  int Order      = 1,
     parameter  int Width      = 32,
-    localparam int RandomBits = adder_ands(Width) * pairs(Order)
+    parameter  int Round      = 0,
+    localparam int RandomBits = adder_bits(Width, Round) * pairs(Order)
 ) (
     input  logic                      clk_i,
     input  logic                      more_i,
@@ -34,28 +36,30 @@ module msntrup_sha512_adder
 
   // Signals count up from x, through x ^ 2y and "bit 0 passes a carry", to those of the rows.
   localparam int Inputs = 2 * Width + 1;
-  localparam int Gates = plan_rows(Width) - Width;
-  localparam row_t LastRow = plan_row(Width, Gates);
+  localparam int Gates = plan_rows(Width, Round) - Width;
+  localparam row_t LastRow = plan_row(Width, Gates, Round);
   localparam int Depth = LastRow.cycle;
+  localparam int Kinds = int'(Carry);
 
   // Rows and signals are offered whole, and each place reads a part of them.
   /* verilator lint_off UNUSEDSIGNAL */
 
-  // Entry 3 * cycle + operation is the first row of that kind; the entry after it is their end.
-  typedef logic [3*Depth+3:0][31:0] index_t;
+  // Entry Kinds * cycle + operation is the first row of that kind, and the next is their end.
+  typedef logic [Kinds*(Depth+1):0][31:0] index_t;
 
-  function automatic index_t count_rows(bit with_hops);
+  function automatic index_t count_rows(bit as_random_bits);
     index_t starts = '0;
     for (int r = 0; r < Gates; r++) begin
-      row_t row = plan_row(Width, r);
-      if (with_hops || row.operation != Hop) starts[3*row.cycle+int'(row.operation)+1] += 1;
+      row_t row = plan_row(Width, r, Round);
+      starts[Kinds*row.cycle+int'(row.operation)+1] +=
+          as_random_bits ? operation_bits(row.operation) : 1;
     end
-    for (int i = 1; i <= 3 * Depth + 3; i++) starts[i] += starts[i-1];
+    for (int i = 1; i <= Kinds * (Depth + 1); i++) starts[i] += starts[i-1];
     return starts;
   endfunction
 
-  localparam index_t Starts = count_rows(1'b1);
-  localparam index_t AndStarts = count_rows(1'b0);
+  localparam index_t Starts = count_rows(1'b0);
+  localparam index_t BitStarts = count_rows(1'b1);
 
   // Bit c belongs to the digit that is in cycle c.
   logic [Depth:1] more_q;
@@ -71,7 +75,7 @@ module msntrup_sha512_adder
 
   // Every signal is offered to all later cycles. Synthesis keeps the registers that are read.
   for (genvar c = 0; c <= Depth; c++) begin : gen_cycle
-    localparam int Count = Inputs + Starts[3*c+3];
+    localparam int Count = Inputs + Starts[Kinds*(c+1)];
     logic [Order:0][Count-1:0] signals;
 
     if (c == 0) begin : gen_inputs
@@ -85,7 +89,7 @@ module msntrup_sha512_adder
         };
       end
     end else begin : gen_delay
-      localparam int Older = Inputs + Starts[3*c];
+      localparam int Older = Inputs + Starts[Kinds*c];
       logic [Order:0][Older-1:0] older_q;
       always_ff @(posedge clk_i) older_q <= gen_cycle[c-1].signals;
       for (genvar s = 0; s <= Order; s++) begin : gen_share
@@ -93,10 +97,10 @@ module msntrup_sha512_adder
       end
     end
 
-    for (genvar k = 0; k < 3; k++) begin : gen_operation
+    for (genvar k = 0; k < Kinds; k++) begin : gen_operation
       localparam operation_e Operation = operation_e'(k);
-      localparam int First = Starts[3*c+k];
-      localparam int Rows = Starts[3*c+k+1] - First;
+      localparam int First = Starts[Kinds*c+k];
+      localparam int Rows = Starts[Kinds*c+k+1] - First;
 
       if (Rows > 0) begin : gen_rows
         logic [Order:0][Rows-1:0] first, result;
@@ -106,7 +110,7 @@ module msntrup_sha512_adder
 
         if (Operation == Hop) begin : gen_hop
           for (genvar r = 0; r < Rows; r++) begin : gen_row
-            localparam row_t Row = plan_row(Width, First + r);
+            localparam row_t Row = plan_row(Width, First + r, Round);
             for (genvar s = 0; s <= Order; s++) begin : gen_share
               assign first[s][r] = signals[s][Row.first];
             end
@@ -118,29 +122,46 @@ module msntrup_sha512_adder
               .q_o   (result)
           );
         end else begin : gen_and
+          localparam bit Fast = Operation inside {FastSelect, FastAnd};
+          localparam bit Selects = Operation inside {Select, FastSelect};
+          localparam int Early = Fast ? c - 1 : c - 2;
+          localparam int Bits = Rows * operation_bits(Operation) * pairs(Order);
+
           logic [Order:0][Rows-1:0] first_q, second, third;
+          logic [Bits-1:0] rnd;
+          assign rnd = rnd_i[BitStarts[Kinds*c+k]*pairs(Order)+:Bits];
+
           for (genvar r = 0; r < Rows; r++) begin : gen_row
-            localparam row_t Row = plan_row(Width, First + r);
+            localparam row_t Row = plan_row(Width, First + r, Round);
             for (genvar s = 0; s <= Order; s++) begin : gen_share
-              assign first[s][r]   = gen_cycle[c-2].signals[s][Row.first];
-              assign first_q[s][r] = gen_cycle[c-1].signals[s][Row.first];
+              assign first[s][r]   = gen_cycle[Early].signals[s][Row.first];
+              assign first_q[s][r] = gen_cycle[Early+1].gen_delay.older_q[s][Row.first];
               assign second[s][r]  = gen_cycle[c-1].signals[s][Row.second];
-              assign third[s][r]   = Operation == Select && gen_cycle[c-1].signals[s][Row.third];
+              assign third[s][r]   = Selects && gen_cycle[c-1].signals[s][Row.third];
             end
           end
-          msntrup_hpc2_leaf #(
-              .Order  (Order),
-              .Width  (Rows),
-              .Toffoli(Operation == Select)
-          ) u_leaf (
-              .clk_i,
-              .b_i  (first),
-              .b_q_i(first_q),
-              .a_i  (second ^ third),
-              .c_i  (third),
-              .rnd_i(rnd_i[AndStarts[3*c+k]*pairs(Order)+:Rows*pairs(Order)]),
-              .z_o  (result)
-          );
+
+          if (Fast) begin : gen_hpc3
+            msntrup_hpc3_product #(.Order(Order), .Width(Rows), .Toffoli(Selects)) u_product (
+                .clk_i,
+                .a_i  (first),
+                .a_q_i(first_q),
+                .b_i  (second ^ third),
+                .c_i  (third),
+                .rnd_i(rnd),
+                .z_o  (result)
+            );
+          end else begin : gen_hpc2
+            msntrup_hpc2_leaf #(.Order(Order), .Width(Rows), .Toffoli(Selects)) u_leaf (
+                .clk_i,
+                .b_i  (first),
+                .b_q_i(first_q),
+                .a_i  (second ^ third),
+                .c_i  (third),
+                .rnd_i(rnd),
+                .z_o  (result)
+            );
+          end
         end
       end
     end
@@ -151,7 +172,7 @@ module msntrup_sha512_adder
   assign last = gen_cycle[Depth].signals;
 
   for (genvar b = 0; b < Width; b++) begin : gen_sum
-    localparam row_t Row = plan_row(Width, Gates + b);
+    localparam row_t Row = plan_row(Width, Gates + b, Round);
     for (genvar s = 0; s <= Order; s++) begin : gen_share
       assign sum[s][b] = last[s][Width+b] ^ last[s][Row.first];
     end
@@ -160,7 +181,7 @@ module msntrup_sha512_adder
 
   msntrup_delay #(
       .Width ($bits(sum)),
-      .Cycles(adder_latency(Width) - Depth)
+      .Cycles(adder_latency(Width, Round) - Depth)
   ) u_balance (
       .clk_i,
       .d_i(sum),

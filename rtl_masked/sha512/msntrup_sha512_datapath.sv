@@ -11,9 +11,10 @@ module msntrup_sha512_datapath
 #(
     parameter  int Order      = 1,
     parameter  int Width      = 32,
+    parameter  int Round      = 0,
     localparam int Digits     = digits(Width),
     localparam int AddrBits   = index_bits(BlockWords * Digits),
-    localparam int RandomBits = random_bits(Order, Width)
+    localparam int RandomBits = random_bits(Order, Width, Round)
 ) (
     input  logic                      clk_i,
     input  logic                      clear_i,
@@ -42,10 +43,14 @@ module msntrup_sha512_datapath
 
   // The control word, by the cycles that are left until its digit enters the ALU.
   /* verilator lint_off UNUSEDSIGNAL */
-  control_t in3, in2, in1, now;
+  control_t in3, in2, in1, now, fetch, take;
   /* verilator lint_on UNUSEDSIGNAL */
   assign in3 = control_i;
   always_ff @(posedge clk_i) {in2, in1, now} <= clear_i ? '0 : {in3, in2, in1};
+
+  // In a short round the sum and the term enter the ALU a cycle sooner.
+  localparam bit Short = is_short_round(Width, Round);
+  assign {fetch, take} = Short ? {in3, in2} : {in2, in1};
   assign active_o = in3.active || now.active;
 
   digit_t result, small_sigma0, small_sigma1, u, v, term, message, sum;
@@ -82,8 +87,8 @@ module msntrup_sha512_datapath
       .we_i   (now.write_term),
       .waddr_i(address(now.history_target, now.digit)),
       .wdata_i(now.write_sigmas ? small_sigma0 : result),
-      .re_i   (in2.use_term),
-      .raddr_i(address(in2.term_word, in2.digit)),
+      .re_i   (fetch.use_term),
+      .raddr_i(address(fetch.term_word, fetch.digit)),
       .rdata_o(term)
   );
 
@@ -97,8 +102,8 @@ module msntrup_sha512_datapath
       .we_i   (now.write_sum),
       .waddr_i(AddrBits'(address(5'(now.sum_target), now.digit))),
       .wdata_i(now.write_sigmas ? small_sigma1 : result),
-      .re_i   (in2.use_sum || hash_re_i),
-      .raddr_i(in2.use_sum ? AddrBits'(address(5'(in2.sum_word), in2.digit)) : hash_addr_i),
+      .re_i   (fetch.use_sum || hash_re_i),
+      .raddr_i(fetch.use_sum ? AddrBits'(address(5'(fetch.sum_word), fetch.digit)) : hash_addr_i),
       .rdata_o(sum)
   );
 
@@ -112,15 +117,15 @@ module msntrup_sha512_datapath
       .we_i   (block_we_i),
       .waddr_i(block_addr_i),
       .wdata_i(block_data_i),
-      .re_i   (in2.use_message),
-      .raddr_i(AddrBits'(address(in2.term_word, in2.digit))),
+      .re_i   (fetch.use_message),
+      .raddr_i(AddrBits'(address(fetch.term_word, fetch.digit))),
       .rdata_o(message)
   );
 
   logic [Width-1:0] constant;
   msntrup_sha512_rom #(.Width(Width)) u_rom (
-      .word_i (in1.constant_word),
-      .digit_i(in1.digit),
+      .word_i (take.constant_word),
+      .digit_i(take.digit),
       .data_o (constant)
   );
 
@@ -142,8 +147,8 @@ module msntrup_sha512_datapath
 
   msntrup_gated_flop #(.Width($bits(digit_t))) u_w (
       .clk_i,
-      .pass_i(in1.use_term || in1.use_message),
-      .d_i   (in1.use_message ? message : term),
+      .pass_i(take.use_term || take.use_message),
+      .d_i   (take.use_message ? message : term ^ $bits(term)'({Width{take.negate}})),
       .q_o   (w_q)
   );
 
@@ -151,8 +156,8 @@ module msntrup_sha512_datapath
   for (genvar s = 0; s <= Order; s++) begin : gen_y
     msntrup_gated_flop #(.Width(Width)) u_y (
         .clk_i,
-        .pass_i(in1.use_sum || s == 0 && in1.use_constant),
-        .d_i   (s == 0 && in1.use_constant ? constant : sum[s]),
+        .pass_i(take.use_sum || s == 0 && take.use_constant),
+        .d_i   (s == 0 && take.use_constant ? constant : sum[s]),
         .q_o   (y_q[s])
     );
   end
@@ -178,25 +183,28 @@ module msntrup_sha512_datapath
 
   msntrup_sha512_alu #(
       .Order(Order),
-      .Width(Width)
+      .Width(Width),
+      .Round(Round)
   ) u_alu (
       .clk_i,
-      .choose_i  (now.choose),
-      .majority_i(now.majority),
-      .more_i    (now.more),
-      .differ_i  (differ_q),
-      .v_i       (v_q),
-      .w_i       (w_q | state),
-      .y_i       (y_q),
-      .sigma_i   (big_sigma),
+      .choose_i   (now.choose),
+      .majority_i (now.majority),
+      .more_i     (now.more),
+      .increment_i(now.negate && now.digit == '0),
+      .differ_i   (differ_q),
+      .v_i        (v_q),
+      .w_i        (Short ? state : w_q | state),
+      .x_i        (w_q),
+      .y_i        (y_q),
+      .sigma_i    (big_sigma),
       .rnd_i,
-      .sum_o     (total)
+      .sum_o      (total)
   );
 
 `ifdef MSNTRUP_ASSERT
   msntrup_assert #(.Rule("one requester reads the chaining value")) u_assert_reader (
       .clk_i,
-      .broken_i(!wipe_i.active && in2.use_sum && hash_re_i)
+      .broken_i(!wipe_i.active && fetch.use_sum && hash_re_i)
   );
 `endif
 

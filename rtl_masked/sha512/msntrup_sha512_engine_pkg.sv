@@ -6,7 +6,8 @@ package msntrup_sha512_engine_pkg;
   import msntrup_pkg::max;
   import msntrup_sha512_carry_pkg::*;
 
-  // The additions of one round, in the order of their time slots.
+  // The additions of one round, in the order of their time slots. A short round has only four:
+  // BaseT, Schedule, E as BaseT + d + S1 + Ch, and A as the new e - d + S0 + Maj.
   typedef enum logic [2:0] {
     SlotBaseE,     // d + h + K + W
     SlotBaseT,     // h + K + W
@@ -47,6 +48,7 @@ package msntrup_sha512_engine_pkg;
     logic       use_message;
     logic       use_sum;
     logic       use_constant;
+    logic       negate;          // the term is subtracted
     logic [4:0] u_word;
     logic [4:0] v_word;
     logic [4:0] term_word;       // its low bits also address the message
@@ -83,21 +85,41 @@ package msntrup_sha512_engine_pkg;
     return max(2, digits(width));
   endfunction
 
-  // Either the loop from e to e sets the pace, or the six slots and one bubble do.
-  function automatic int round_cycles(int width);
+  // The cycles of a round with HPC2 alone. Either the loop from e to e sets them, or the six slots
+  // and one bubble do.
+  function automatic int long_round(int width);
     return max(12 + digits(width), int'(SlotBubble) * slot_cycles(width) + 1);
   endfunction
 
-  // What the loop leaves after two rows of gadgets and the collection of a word.
-  function automatic int adder_latency(int width);
-    return round_cycles(width) - 2 - digits(width);
+  // The short rounds have a third row of gadgets, and HPC3 in the adder.
+  function automatic bit is_short_round(int width, int round);
+    return digits(width) <= 2 && round - digits(width) inside {8, 9};
   endfunction
 
-  function automatic int plan_rows(int width);
-    return width == 8 ? Rows8 : width == 16 ? Rows16 : width == 32 ? Rows32 : Rows64;
+  // Here and below, any `round` that is not short stands for the long one.
+  function automatic int round_cycles(int width, int round = 0);
+    return is_short_round(width, round) ? round : long_round(width);
   endfunction
 
-  function automatic row_t plan_row(int width, int row);
+  // What the loop leaves after two cycles in the rows of gadgets, and the collection of a word.
+  function automatic int adder_latency(int width, int round = 0);
+    return round_cycles(width, round) - 2 - digits(width);
+  endfunction
+
+  function automatic int plan_rows(int width, int round = 0);
+    case (adder_latency(width, round))
+      6: return width == 32 ? Rows32In6 : Rows64In6;
+      7: return width == 32 ? Rows32In7 : Rows64In7;
+      default: return width == 8 ? Rows8 : width == 16 ? Rows16 : width == 32 ? Rows32 : Rows64;
+    endcase
+  endfunction
+
+  function automatic row_t plan_row(int width, int row, int round = 0);
+    int latency = adder_latency(width, round);
+    if (latency == 6 && width == 32) return Plan32In6[row];
+    if (latency == 7 && width == 32) return Plan32In7[row];
+    if (latency == 6) return Plan64In6[row];
+    if (latency == 7) return Plan64In7[row];
     case (width)
       8: return Plan8[row];
       16: return Plan16[row];
@@ -106,18 +128,35 @@ package msntrup_sha512_engine_pkg;
     endcase
   endfunction
 
-  function automatic int adder_ands(int width);
+  function automatic int adder_ands(int width, int round = 0);
     // All rows but the carries, and one hop for each boundary between digits.
-    return plan_rows(width) - 64 / digits(width) - (digits(width) - 1);
+    return plan_rows(width, round) - 64 / digits(width) - (digits(width) - 1);
   endfunction
 
-  function automatic int random_bits(int order, int width);
-    return (2 * width + adder_ands(width)) * msntrup_gadget_pkg::pairs(order);
+  // Random bits at order 1, here and in the next two.
+  function automatic int operation_bits(operation_e operation);
+    return operation inside {Hop, Carry} ? 0 : operation inside {Select, And} ? 1 : 2;
+  endfunction
+
+  function automatic int adder_bits(int width, int round = 0);
+    case (adder_latency(width, round))
+      6: return width == 32 ? Bits32In6 : Bits64In6;
+      7: return width == 32 ? Bits32In7 : Bits64In7;
+      default: return adder_ands(width);
+    endcase
+  endfunction
+
+  function automatic int row_bits(int width, int round = 0);
+    return (is_short_round(width, round) ? 4 : 2) * width;
+  endfunction
+
+  function automatic int random_bits(int order, int width, int round = 0);
+    return (row_bits(width, round) + adder_bits(width, round)) * msntrup_gadget_pkg::pairs(order);
   endfunction
 
   // From the cycle after a reset or zeroize until every gadget holds only bubbles.
-  function automatic int drain_cycles(int width);
-    return round_cycles(width) + 2;
+  function automatic int drain_cycles(int width, int round = 0);
+    return round_cycles(width, round) + 2;
   endfunction
 
   // From the same cycle until zeroize_done_o. It is longer than the drain.

@@ -2,7 +2,8 @@
 // Turns a message of shared bytes into padded blocks in the block RAM, each share alone.
 //
 // Padding goes in at a byte a cycle, which is faster than the schedule reads words, so a block is
-// valid as soon as it needs nothing more from the host.
+// valid as soon as it needs nothing more from the host. A Steady host never stalls within a
+// message, so its block is valid with the first word.
 module msntrup_sha512_padder
   import msntrup_pkg::*;
   import msntrup_sha512_engine_pkg::*;
@@ -10,6 +11,7 @@ module msntrup_sha512_padder
     parameter  int Order      = 1,
     parameter  int Width      = 32,
     parameter  int LengthBits = 32,
+    parameter  bit Steady     = 1'b0,
     localparam int AddrBits   = index_bits(BlockWords * digits(Width))
 ) (
     input  logic                      clk_i,
@@ -45,7 +47,7 @@ module msntrup_sha512_padder
   assign ready_o = state_q == StMessage && !full_q && !wiping_i;
   assign takes_byte = valid_i && ready_o && !end_i;
   assign pads = state_q inside {StMarker, StZeros, StLength} && !full_q;
-  assign block_valid_o = full_q || pads;
+  assign block_valid_o = full_q || pads || Steady && position_q >= 7'd8;
   assign done_o = state_q == StDone && !full_q;
 
   always_ff @(posedge clk_i) begin

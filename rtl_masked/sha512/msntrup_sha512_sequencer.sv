@@ -10,13 +10,16 @@
 //   E, T            n - 4             4..83   E loads h, g, f, e in steps 0..3
 //   A               n - 5             5..84   A loads d, c, b, a in steps 1..4
 //
+// A short round has no slots BaseE and T. Its others lie four cycles apart where a sum passes.
+//
 // Step 84 is step 0 of the next block. A load adds the word that the block before has left to the
 // chaining value, and the sum is the new value of both. So after a block the steps go on, with or
 // without another one, until its loads are stored.
 module msntrup_sha512_sequencer
   import msntrup_sha512_engine_pkg::*;
 #(
-    parameter int Width = 32
+    parameter int Width = 32,
+    parameter int Round = 0
 ) (
     input  logic     clk_i,
     input  logic     clear_i,
@@ -29,7 +32,8 @@ module msntrup_sha512_sequencer
 
   localparam int Digits = digits(Width);
   localparam int SlotCycles = slot_cycles(Width);
-  localparam int RoundCycles = round_cycles(Width);
+  localparam int RoundCycles = round_cycles(Width, Round);
+  localparam bit Short = is_short_round(Width, Round);
   localparam int PhaseBits = $clog2(RoundCycles);
 
   logic [PhaseBits-1:0] phase_q;
@@ -104,7 +108,11 @@ module msntrup_sha512_sequencer
     {c.use_u, c.use_v, c.use_sum, c.keep_state} = {4{enabled}};
     c.u_word = ring(slot, 1);
     c.v_word = ring(slot, 2);
-    c.sum_word = sum_of(slot == SlotE ? SlotBaseE : slot == SlotT ? SlotBaseT : SlotT);
+    c.sum_word = sum_of(slot == SlotA ? SlotT : slot == SlotT || Short ? SlotBaseT : SlotBaseE);
+    if (Short) begin
+      {c.use_term, c.negate} = {enabled, enabled && slot == SlotA};
+      c.term_word = ring(SlotA, slot == SlotA ? 2'd3 : 2'd2);
+    end
     c.load_state = slot != SlotT;
     c.choose = slot != SlotA;
     c.majority = slot == SlotA;
@@ -127,6 +135,7 @@ module msntrup_sha512_sequencer
     c.history_target = ring(slot, 0);
     c.write_sum = in_steps(start + 1, start + LoadSteps);
     c.sum_target = 4'(loaded(slot, 1));
+    if (Short && slot == SlotE && !c.write_sum) {c.write_sum, c.sum_target} = {1'b1, sum_of(SlotT)};
     return c;
   endfunction
 
@@ -150,7 +159,19 @@ module msntrup_sha512_sequencer
   logic [2:0] digit;
   control_t control_d;
 
-  assign slot  = slot_e'(phase_q / PhaseBits'(SlotCycles));
+  always_comb begin
+    slot = slot_e'(phase_q / PhaseBits'(SlotCycles));
+    if (Short) begin
+      case (int'(slot))
+        0: slot = SlotBaseT;
+        1: slot = SlotSchedule;
+        2: slot = SlotE;
+        4: slot = SlotA;
+        default: slot = SlotBubble;
+      endcase
+    end
+  end
+
   assign digit = 3'(phase_q % PhaseBits'(SlotCycles));
 
   always_comb begin
@@ -169,6 +190,7 @@ module msntrup_sha512_sequencer
     // A word of one digit leaves half its slot empty. Only e stays, for slot T.
     if (int'(digit) >= Digits) begin
       control_d = '{active: 1'b1, keep_state: control_d.keep_state && slot == SlotE, default: '0};
+      control_d.keep_state &= !Short;
     end
   end
 

@@ -30,7 +30,7 @@ class Host(Driver):
         lower_clock(dut.clk_i)
         host.shares = host.get("Order") + 1
         host.digest_bytes = host.get("DigestBytes")
-        host.round_cycles = ROUND_CYCLES[host.get("DigitWidth")]
+        host.round_cycles = host.get("RoundCycles") or ROUND_CYCLES[host.get("DigitWidth")]
         host.wipe_cycles = int(dut.u_dut.WipeCycles.value)
         host.drain_cycles = int(dut.u_dut.DrainCycles.value)
         host.set(rst_ni=0, zeroize_i=0, msg_valid_i=0, msg_end_i=0, msg_data_i=0, digest_ready_i=0)

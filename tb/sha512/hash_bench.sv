@@ -4,7 +4,8 @@ module hash_bench #(
     parameter int Order       = 1,
     parameter int DigitWidth  = 32,
     parameter int DigestBytes = 64,
-    parameter int LengthBits  = 32
+    parameter int LengthBits  = 32,
+    parameter int RoundCycles = 0
 ) (
     input  logic                   clk_i,
     input  logic                   rst_ni,
@@ -20,7 +21,7 @@ module hash_bench #(
     output logic [8*(Order+1)-1:0] digest_data_o
 );
 
-  localparam int RandomBits = msntrup_sha512_engine_pkg::random_bits(Order, DigitWidth);
+  localparam int RandomBits = msntrup_sha512_engine_pkg::random_bits(Order, DigitWidth, RoundCycles);
   localparam int Words = (RandomBits + 31) / 32;
 
   logic [Words-1:0][31:0] random_q;
@@ -32,7 +33,8 @@ module hash_bench #(
       .Order      (Order),
       .DigitWidth (DigitWidth),
       .DigestBytes(DigestBytes),
-      .LengthBits (LengthBits)
+      .LengthBits (LengthBits),
+      .RoundCycles(RoundCycles)
   ) u_dut (
       .*
   );

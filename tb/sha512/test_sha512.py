@@ -40,16 +40,27 @@ def test_fast(hash_bench):
     hash_bench("two_blocks|cycle_count|wipe", **FAST)
 
 
-@pytest.mark.parametrize(
-    "width", [32, *(pytest.param(width, marks=pytest.mark.signoff) for width in (8, 16, 64))]
-)
-def test_adder(run_bench, width):
-    run_bench("adder_bench", "adder_bench", ["adder_bench.sv"], {"Width": width})
+def rounds(*quick, signoff):
+    marked = (pytest.param(*each, marks=pytest.mark.signoff) for each in signoff)
+    return pytest.mark.parametrize(("width", "cycles"), [*quick, *marked])
+
+
+@rounds((32, 10), signoff=[(32, 11), (64, 9), (64, 10)])
+def test_short_round(hash_bench, width, cycles):
+    hash_bench("two_blocks|cycle_count|wipe", DigitWidth=width, RoundCycles=cycles)
+
+
+@rounds((32, 0), (32, 10), signoff=[(8, 0), (16, 0), (64, 0), (32, 11), (64, 9), (64, 10)])
+def test_adder(run_bench, width, cycles):
+    run_bench("adder_bench", "adder_bench", ["adder_bench.sv"], {"Width": width, "Round": cycles})
 
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("DigitWidth", 24), ("DigestBytes", 0), ("DigestBytes", 65), ("LengthBits", 126)],
+    [
+        *(("DigitWidth", 24), ("DigestBytes", 0), ("DigestBytes", 65)),
+        *(("LengthBits", 126), ("RoundCycles", 9)),
+    ],
 )
 def test_illegal_parameter(name, value):
     with pytest.raises(InputError, match=f"{name} must be"):

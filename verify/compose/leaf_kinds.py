@@ -11,11 +11,11 @@ from msntrup.design import Design, Port
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit, Instance
 
-RANDOM = -1
+RANDOM, PUBLIC = -1, -2
 
 
 class Pin(NamedTuple):
-    """One bit of a module's port. `share` is its share index, or RANDOM."""
+    """One bit of a module's port. `share` is its share index, RANDOM, or for an output PUBLIC."""
 
     port: str
     offset: int
@@ -27,13 +27,15 @@ class Pin(NamedTuple):
 class LeafKind:
     """A module of any width whose sharings are share-major ports, or have a port for each share.
 
-    `delayed` names the ports that must carry another port's value one cycle later.
+    `delayed` names the ports that must carry another port's value one cycle later. The outputs in
+    `public` are no shares: a leaf that has both them and share inputs is a reveal.
     """
 
     module: str
     sharings: tuple[tuple[str, ...], ...]
     random: tuple[str, ...]
     delayed: Mapping[str, str] = field(default_factory=dict)
+    public: tuple[str, ...] = ()
 
     def matches(self, module: str) -> bool:
         """Synthesis tools add to the name of a module that has parameters."""
@@ -44,7 +46,7 @@ class LeafKind:
         """Whether it has these ports and a clock, and no more. Layout adds clock and test pins."""
         widths = {name: len(nets) for name, nets in {**instance.inputs, **instance.outputs}.items()}
         words = [ports[0] for ports in self.sharings if len(ports) == 1]
-        others = widths.keys() - {*self.random, *chain(*self.sharings)}
+        others = widths.keys() - {*self.random, *self.public, *chain(*self.sharings)}
         return (
             sum(widths[name] for name in others) <= 1
             and others.isdisjoint(instance.outputs)
@@ -54,8 +56,9 @@ class LeafKind:
     def pins(self, body: Circuit, order: int) -> list[Pin]:
         widths = {name: len(nets) for name, nets in {**body.inputs, **body.outputs}.items()}
         pins = [
-            Pin(port, offset, RANDOM, "")
-            for port in self.random
+            Pin(port, offset, role, "")
+            for role, ports in ((RANDOM, self.random), (PUBLIC, self.public))
+            for port in ports
             for offset in range(widths.get(port, 0))
         ]
         for ports in self.sharings:
@@ -85,6 +88,8 @@ LIBRARY_LEAVES = (
         sharings=(("a_i",), ("b_i",), ("c_i",), ("u_o",), ("v_o",)),
         random=("rnd_i",),
     ),
+    LeafKind("msntrup_coin", sharings=(), random=("rnd_i",), public=("coin_o",)),
+    LeafKind("msntrup_reveal", sharings=(("a_i",),), random=("rnd_i",), public=("value_o",)),
 )
 
 

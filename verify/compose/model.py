@@ -91,6 +91,8 @@ class Model:
             later = -execution.age(output.stage)
             self.cell_of[output.net] = self._output_after(execution.result, later)
             self._glitches[output.net] = program.delay(execution.run, later)
+        for output in gadget.public_outputs:
+            self.cell_of[output.net] = program.add(Op.SOURCE, detail=UNKNOWN)
         return execution
 
     def _output_after(self, cell: int, cycles: int) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from msntrup.design import Design
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit, Instance
-from msntrup.verify.compose.leaf_kinds import RANDOM, LeafKind, Pin
+from msntrup.verify.compose.leaf_kinds import PUBLIC, RANDOM, LeafKind, Pin
 from msntrup.verify.compose.slices import Slice, split_body
 from msntrup.verify.compose.violation import LimitReached, Rule, Step, Violation
 from msntrup.verify.compose.wiring import Wiring
@@ -38,6 +38,11 @@ class Gadget:
     randoms: list[Terminal]
     outputs: list[Terminal]
     found: bool = False
+    public_outputs: tuple[Terminal, ...] = ()
+
+    @property
+    def reveals(self) -> bool:
+        return bool(self.shares and self.public_outputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +162,8 @@ def _place(circuit: Circuit, instance: Instance, body: Slice) -> Gadget:
         body,
         shares=[pin for pin in inputs if pin.share != RANDOM],
         randoms=[pin for pin in inputs if pin.share == RANDOM],
-        outputs=outputs,
+        outputs=[pin for pin in outputs if pin.share != PUBLIC],
+        public_outputs=tuple(pin for pin in outputs if pin.share == PUBLIC),
     )
 
 
@@ -165,7 +171,8 @@ def check_boundaries(parts: Partition) -> None:
     """Nothing may leave a leaf except through the outputs that its check covers."""
     circuit, glue = parts.circuit, parts.glue
     driven = {0, 1, *glue.gates, *glue.flops}
-    driven.update(output.net for gadget in parts.gadgets for output in gadget.outputs)
+    for gadget in parts.gadgets:
+        driven.update(output.net for output in (*gadget.outputs, *gadget.public_outputs))
     driven.update(*(nets.tolist() for nets in circuit.inputs.values()))
     driven.update(*(ram.read_data.tolist() for ram in glue.rams))
     for net in sorted(parts.read_nets - driven)[:1]:
