@@ -152,7 +152,7 @@ module msntrup_core
   logic [7:0] store_byte, message_byte;
   msntrup_byte_pkg::access_t compare_read, message_read, store_read;
 
-  logic unused_addr;
+  logic unused_addr, unused_parity;
   assign unused_addr = ^store_read.addr;
   assign store_read = Overlaps ? compare_read : compare_read | message_read;
 
@@ -169,6 +169,7 @@ module msntrup_core
       .byte_re_i    (store_read.enable),
       .byte_addr_i  (store_read.addr[msntrup_decode_pkg::store_addr_bits(P)-1:0]),
       .byte_o       (store_byte),
+      .corrupt_o    (unused_parity),
       .*
   );
 

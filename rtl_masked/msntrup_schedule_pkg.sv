@@ -57,6 +57,10 @@ package msntrup_schedule_pkg;
   localparam owners_t ToR3 = 9'h010;
   localparam owners_t ToHash = 9'h020;
   localparam owners_t ToTally = 9'h040;
+  /* verilator lint_off UNUSEDPARAM */
+  localparam owners_t ToSampler = 9'h080;  // only the whole KEM has these two
+  localparam owners_t ToReveal = 9'h100;
+  /* verilator lint_on UNUSEDPARAM */
 
   // What a step waits for.
   typedef enum logic [3:0] {

@@ -105,6 +105,8 @@ def run(args: argparse.Namespace) -> Outcome:
 
     leaks = {_place(leak): _nets(leak, unit) for leak in findings.leaks[:_LEAKS_SHOWN]}
     facts["outputs"] = _checks(findings, stimulus)
+    if design.reveals:
+        facts["reveals"] = "every trace gets the words that the first reveals"
     result = findings.assessment
     listed = facts | {place: "; ".join(nets) for place, nets in leaks.items()}
     axis = "kept cycle" if plan.phases else "cycle"

@@ -13,6 +13,7 @@ module msntrup_public_store
   import msntrup_decode_pkg::*;
 #(
     parameter  int P         = 761,
+    parameter  bit Parity    = 1'b0,
     localparam int IndexBits = index_bits(P),
     localparam int AddrBits  = store_addr_bits(P)
 ) (
@@ -34,7 +35,8 @@ module msntrup_public_store
     output logic                 canonical_o,    // from done_o until the next take
     input  logic                 byte_re_i,
     input  logic [ AddrBits-1:0] byte_addr_i,
-    output logic [          7:0] byte_o
+    output logic [          7:0] byte_o,
+    output logic                 corrupt_o       // see msntrup_byte_ram
 );
 
   typedef logic [AddrBits-1:0] addr_t;
@@ -79,9 +81,10 @@ module msntrup_public_store
   addr_t read_addr;
   logic [1:0][7:0] read_data;
 
-  msntrup_byte_ram #(.Bytes(store_bytes(P))) u_bytes (
+  msntrup_byte_ram #(.Bytes(store_bytes(P)), .Parity(Parity)) u_bytes (
       .clk_i,
       .wipe_i,
+      .corrupt_o,
       .we_i    (take_byte),
       .waddr_i (waddr_q),
       .wdata_i (is_ct_q ? ct_data_i : pk_data_i),

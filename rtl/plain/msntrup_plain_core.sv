@@ -94,6 +94,8 @@ module msntrup_plain_core
   logic [store_addr_bits(P)-1:0] public_addr;
   logic [7:0] public_byte;
 
+  logic unused_corrupt;
+
   msntrup_public_store #(.P(P)) u_store (
       .clk_i,
       .wipe_i       (wipe),
@@ -113,7 +115,8 @@ module msntrup_plain_core
       .canonical_o  (canonical),
       .byte_re_i    (public_re),
       .byte_addr_i  (public_addr),
-      .byte_o       (public_byte)
+      .byte_o       (public_byte),
+      .corrupt_o    (unused_corrupt)
   );
 
   // The small secrets f, 1/g, rho and r, which the multiplier and the hashes read as bytes.

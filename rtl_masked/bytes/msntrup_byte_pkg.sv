@@ -50,6 +50,7 @@ package msntrup_byte_pkg;
   localparam int ByteUnitBits = RefreshBits + SelectorBits;
   localparam int FallbackBits = 2;
 
+  localparam int ShortReadCycles = 4;
   // From the last read of a secret factor until the product in R/q has stored it.
   localparam int FactorCycles = 12;
   // The cycles of a selection, and of BytesForget.

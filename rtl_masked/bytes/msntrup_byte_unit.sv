@@ -85,14 +85,12 @@ module msntrup_byte_unit
   assign unused_addr = ^{read.addr, write.addr};
 
   logic [Order:0][Width-1:0] written, stored;
-  logic checking_q;
-  always_ff @(posedge clk_i) checking_q <= Parity && read.enable;
 
   for (genvar s = 0; s <= Order; s++) begin : gen_share
     assign written[s] = Width'({^wdata[s], wdata[s]});
     assign rdata[s]   = stored[s][7:0];
     always_ff @(posedge clk_i) begin
-      corrupt_o[s] <= Parity && !wipe_i.active && (corrupt_o[s] || checking_q && ^stored[s]);
+      corrupt_o[s] <= Parity && !wipe_i.active && (corrupt_o[s] || ^stored[s]);
     end
   end
 

@@ -26,7 +26,7 @@ module msntrup_short_reader
     output logic [Order:0][1:0]   trit_o
 );
 
-  localparam int Latency = 4;
+  localparam int Latency = ShortReadCycles;
   localparam logic [Order:0] One = 1;
 
   logic [2:1] read_q;

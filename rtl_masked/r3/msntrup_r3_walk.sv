@@ -68,8 +68,11 @@ module msntrup_r3_walk
 
   typedef logic [index_bits(2*Blocks*Lanes)-1:0] narrow_t;
 
+  // Shifts, since a product would take an FPGA's multiplier.
   function automatic place_t place(block_t block);
-    return place_t'(narrow_t'(int'(block) * Lanes + int'(lane_q)));
+    narrow_t sum = narrow_t'(lane_q);
+    for (int j = 0; j < $bits(narrow_t); j++) if (Lanes[j]) sum += narrow_t'(block) << j;
+    return place_t'(sum);
   endfunction
 
   always_ff @(posedge clk_i) begin

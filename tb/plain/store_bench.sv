@@ -26,7 +26,7 @@ module store_bench
         .zeroize_i,
         .wipe_o(wipe_i)
     );
-    msntrup_public_store #(.P(P)) u_dut (.*);
+    msntrup_public_store #(.P(P)) u_dut (.corrupt_o(), .*);
   end
 
 endmodule

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """A whole leakage test of a circuit: simulate, judge, and place what leaks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from msntrup.tvla.simulation.experiment import PHASES, Experiment
 from msntrup.tvla.simulation.locate import Leak, find_nets, list_leaks
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES, TOP, net_instances
 from msntrup.tvla.simulation.program import PowerModel, Program, compile_circuit
+from msntrup.tvla.simulation.revealed import find_revealed
 from msntrup.tvla.simulation.saving import TraceFiles
 from msntrup.tvla.simulation.selection import Selection, select_phases
 from msntrup.tvla.simulation.simulator import TOTAL
@@ -123,7 +125,13 @@ def _compile(
 ) -> tuple[Program, dict[str, str], Selection | None]:
     """The program, the module of each channel that is not named after one, and the kept cycles."""
     restless = [pin for port in stimulus.random_ports for pin in port.pins]
-    program = compile_circuit(circuit, plan.model, plan.modules, restless, whole=plan.save_modules)
+    revealed = find_revealed(circuit, stimulus.design)
+
+    def compiled(alone: Sequence[int]) -> Program:
+        options = restless, alone, plan.save_modules, revealed
+        return compile_circuit(circuit, plan.model, plan.modules, *options)
+
+    program = compiled(())
     selection = select_phases(program, stimulus, plan.phases) if plan.phases else None
     suspects = find_suspects(program, stimulus, plan.suspects, selection) if plan.suspects else []
     if suspects and plan.save_modules:
@@ -133,9 +141,7 @@ def _compile(
         suspects = [net for net in suspects if net not in inside]
     if not suspects:
         return program, {TOTAL: TOP} if len(program.modules) == 1 else {}, selection
-    program = compile_circuit(
-        circuit, plan.model, plan.modules, restless, suspects, plan.save_modules
-    )
+    program = compiled(suspects)
     paths = [circuit.instances[index].path or TOP for index in net_instances(circuit)[suspects]]
     return program, dict(zip(program.modules[-len(suspects) :], paths, strict=True)), selection
 

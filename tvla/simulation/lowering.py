@@ -4,7 +4,7 @@
 A net's slot is its number until the program renumbers them.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msntrup.errors import InputError
@@ -24,11 +24,14 @@ class Op(NamedTuple):
 
 
 class Lowered:
-    """`sources` are the input and RAM output nets. Each takes its value from a slot in `staged`."""
+    """`sources` are the input and RAM output nets, and the registers in `driven`.
 
-    def __init__(self, circuit: Circuit, unit_delay: bool) -> None:
+    Each takes its value from a slot in `staged`.
+    """
+
+    def __init__(self, circuit: Circuit, unit_delay: bool, driven: Collection[int] = ()) -> None:
         words = [*circuit.inputs.values(), *(ram.read_data for ram in circuit.rams)]
-        self.sources: list[int] = [net for nets in words for net in nets.tolist()]
+        self.sources: list[int] = [net for nets in words for net in nets.tolist()] + list(driven)
         self.slots = circuit.net_count
         self.staged = [self._new_slot() for _ in self.sources]
 
@@ -37,6 +40,7 @@ class Lowered:
         fan_ins = [row[:arity] for row, arity in rows]
         gates = list(map(self._gate, table.table.tolist(), fan_ins, table.output.tolist()))
         flops = dict(zip(circuit.flops.q.tolist(), circuit.flops.d.tolist(), strict=True))
+        flops = {q: d for q, d in flops.items() if q not in driven}
         self.ops = [*self._clock_edge(flops), *map(_copy, self.sources, self.staged)]
         order = _unit_delay_order(circuit, fan_ins) if unit_delay else range(len(gates))
         self.ops += [op for gate in order for op in gates[gate]]

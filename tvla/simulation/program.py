@@ -14,6 +14,7 @@ from msntrup.netlists.circuit import UNKNOWN, ZERO, Circuit, Nets
 from msntrup.tvla.simulation.layout import ALL, Layout, Numbers
 from msntrup.tvla.simulation.lowering import Lowered
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES, choose_modules, net_instances
+from msntrup.tvla.simulation.revealed import Revealed
 from msntrup.tvla.simulation.schedule import schedule
 
 Table = NDArray[np.uint32]
@@ -48,6 +49,7 @@ class Tables(NamedTuple):
     initial_cells: Table
     weighings: Table
     weighed: Table
+    followers: Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +98,15 @@ def compile_circuit(
     restless: Collection[str] = (),
     alone: Sequence[int] = (),
     whole: Collection[str] = (),
+    revealed: Revealed | None = None,
 ) -> Program:
     """Each net in `alone` becomes a module of its own, and so does each instance in `whole`.
 
     `restless` names the inputs that change in every cycle. It affects only the speed.
+    The registers of `revealed` take in every lane what they would in the first.
     """
-    lowered = Lowered(circuit, unit_delay=model is PowerModel.GLITCHES)
+    revealed = revealed or Revealed()
+    lowered = Lowered(circuit, model is PowerModel.GLITCHES, revealed.registers)
     names, holder = choose_modules(circuit, modules, whole)
     instances = net_instances(circuit)
     owners = holder[instances]
@@ -109,7 +114,8 @@ def compile_circuit(
     net_modules[list(alone)] = len(names) + np.arange(len(alone))
     names += tuple(f"{NET_PREFIX}{circuit.net_name(net)}" for net in alone)
 
-    counted = _counted_nets(circuit, model)
+    shown = ~np.isin(np.arange(circuit.net_count), list(revealed.joining))
+    counted = _counted_nets(circuit, model) & shown
     terms = [op.net if op.out == op.net and counted[op.net] else ZERO for op in lowered.ops]
     kinds = [2 * op.kind + bool(term) for op, term in zip(lowered.ops, terms, strict=True)]
     nets = np.array([op.net for op in lowered.ops], np.int64)
@@ -117,7 +123,7 @@ def compile_circuit(
     order = schedule(lowered.ops, kinds, clusters.tolist(), instances[nets].tolist())
     layout = Layout(lowered, order, terms, net_modules)
 
-    weighed, weighings = _weighed(circuit, model, net_modules)
+    weighed, weighings = _weighed(circuit.physical & shown, model, net_modules)
     source_of = np.full(circuit.net_count, UNKNOWN)
     source_of[lowered.sources] = np.arange(len(lowered.sources))
     rams, ram_pins, cells = _rams(circuit, source_of, owners, model is not PowerModel.WEIGHT)
@@ -131,6 +137,7 @@ def compile_circuit(
             layout.offsets[ram_pins],
         ),
         *(layout.source_block, layout.initial, cells * ALL, weighings, layout.offsets[weighed]),
+        [(source_of[q], layout.offsets[d]) for q, d in revealed.registers.items()],
     )
     net_terms = np.concatenate([layout.terms, weighed])
     ram_terms = np.array([net for ram in circuit.rams for net in ram.read_data], np.int64)
@@ -170,9 +177,11 @@ def _never_idle(circuit: Circuit, restless: Collection[str]) -> NDArray[np.bool_
     return marked
 
 
-def _weighed(circuit: Circuit, model: PowerModel, net_modules: Nets) -> tuple[Numbers, Numbers]:
+def _weighed(
+    measured: NDArray[np.bool_], model: PowerModel, net_modules: Nets
+) -> tuple[Numbers, Numbers]:
     """The nets whose values count, and each module's range of them."""
-    nets = np.flatnonzero(circuit.physical & (model is PowerModel.WEIGHT))
+    nets = np.flatnonzero(measured & (model is PowerModel.WEIGHT))
     nets = nets[np.argsort(net_modules[nets], kind="stable")]
     modules, first, counts = np.unique(net_modules[nets], return_index=True, return_counts=True)
     return nets, np.column_stack([first, first + counts, modules])

@@ -71,13 +71,16 @@ class OperationStimulus(Stimulus):
         host.finish()
 
         tallies: Counter[str] = Counter()
+        # Group 1 goes on from the words that group 0 reveals, so no model has its outputs.
+        lanes = GROUP_LANES if self.design.reveals else LANES
+        inputs = [{name: rows[:lanes] for name, rows in each.items()} for each in inputs]
         expected = self.expected(inputs)
         for turn, (operation, given) in enumerate(zip(sequence, outputs, strict=True)):
             for operand in operation.outputs:
                 rows = given[operand.name]
                 if not operation.reference:
                     tallies[VARIED] += self._check_alone(operand, rows)
-                elif (wrong := _differing(rows, expected[turn][operand.name])).size:
+                elif (wrong := _differing(rows[:lanes], expected[turn][operand.name])).size:
                     at = wrong[0]
                     raise DesignError(
                         f"{_case(sequence[: turn + 1], inputs, at)}{operand.name} is "
@@ -85,7 +88,7 @@ class OperationStimulus(Stimulus):
                         f"{operand.shown(expected[turn][operand.name][at])}"
                     )
                 else:
-                    tallies[CHECKED] += LANES
+                    tallies[CHECKED] += lanes
         return Observed(tallies, host.phases)
 
     def draw(self, rng: np.random.Generator, groups: Values) -> list[Rows]:

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: Apache-2.0
 """The sentences in which a successful proof says what it showed and what it assumed."""
 
-from msntrup.design import Design
+from collections.abc import Mapping
+
+from msntrup.design import Design, Port
 from msntrup.verify.compose.partition import Partition
 from msntrup.verify.compose.scripts import Session
 from msntrup.verify.compose.wipes import Wipes
@@ -9,6 +11,10 @@ from msntrup.verify.compose.wipes import Wipes
 EXECUTIONS = (
     "every execution on shares has fresh random bits that nothing else uses, and no run of a "
     "gadget depends on itself"
+)
+REVEALED = (
+    "the revealed values may be public. The proof does not look at them: a reveal of the key itself "
+    "would pass"
 )
 SCAN = "a flip-flop's cell does not leak an input that its held pins keep it from taking"
 
@@ -19,11 +25,22 @@ def structure(parts: Partition, distinct: int) -> list[str]:
         f"every leaf gadget ({len(parts.gadgets):,} {kind}, {distinct} distinct as "
         "synthesized) is a pure pipeline, and PINI with glitches by an exact check"
     )
+    if any(gadget.reveals for gadget in parts.gadgets):
+        leaves += ", or a reveal that shows no more than its value by an exact check"
     glue = (
         "outside leaf gadgets, no net, cell or RAM can carry two share indices or a random bit "
         "with a share, and no address, RAM enable, clock gate or public output carries a share"
     )
     return [leaves, glue] if parts.gadgets else [glue]
+
+
+def revealed(reveals: Mapping[str, str]) -> list[str]:
+    listed = "; ".join(f"{path} ({what})" for path, what in reveals.items())
+    return [f"probes learn nothing beyond the values of these reveals: {listed}"] * bool(reveals)
+
+
+def quiet_alert(alert: Port | None) -> list[str]:
+    return [f"no fault raises {alert.name}, or it acts as the wipe signal does"] if alert else []
 
 
 def pipeline(repeats_at: int) -> list[str]:

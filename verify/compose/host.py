@@ -7,8 +7,9 @@ from copy import copy
 from msntrup.design import Port
 from msntrup.design.handshake import START, Hold, Wait
 from msntrup.verify.compose.inputs import always_secret, bits_of, resting_inputs
-from msntrup.verify.compose.scripts import Beat, Drive, Script, Session, Stall
+from msntrup.verify.compose.scripts import ATTEMPTS, Beat, Drive, Script, Session, Stall
 from msntrup.verify.compose.simulation import Simulation
+from msntrup.verify.compose.state import State
 from msntrup.verify.compose.values import ONE, SECRET, UNKNOWN, ZERO
 from msntrup.verify.compose.violation import LimitReached, Rule, Step, Violation
 
@@ -33,6 +34,7 @@ class Host:
         self._cells = {p.name: model.port_cells(p.name) for p in design.ports if p.role != "clock"}
         self._resting = {port.name: values for port, values in resting_inputs(design).items()}
         self._watched = [cell for port in handshake.flags for cell in self._cells[port.name]]
+        self._retry = model.register_of(handshake.retry) if handshake.retry else None
         self._levels = {RESET: {port: port.value for port in handshake.resets}}
         self._levels[ZEROIZE] = {handshake.wipe: 1 - handshake.wipe.value} if handshake.wipe else {}
         self._begin(simulation)
@@ -43,6 +45,7 @@ class Host:
         self._stops: list[int] = []
         self._at_stop: Callable[[Host], None] = lambda _: None
         self._driven: dict[str, bool] = {}  # whether each is part of a supply
+        self._attempts: list[State] | None = None  # at each decision of a script that retries
         self.phases: list[tuple[int, int]] = []
 
     @property
@@ -120,6 +123,7 @@ class Host:
         """Run the script, and go on until the design is ready for an operation."""
         # Streams that could begin other operations are ready too, and must be left alone.
         rivals = [each.opening for each in self.handshake.allowed(self.state) if each.opening]
+        self._attempts = [] if script.retries else None
         for move in script.beats:
             match move:
                 case Drive(levels, loaded, is_supply):
@@ -219,6 +223,10 @@ class Host:
     def _advance(self, cycles: int) -> bool:
         if self.elapsed >= self._max_cycles:
             raise LimitReached(f"a scenario takes more than {self._max_cycles:,} cycles")
+        watched = self._watched
+        if self._retry and self._attempts is not None:
+            self._decide(self._retry, self._attempts)
+            watched = [*watched, self._retry]
         self.require_known_flags()
         self._note_phase()
         if self._stops and self._stops[-1] <= self.elapsed:
@@ -226,7 +234,19 @@ class Host:
             self._at_stop(self)
         if self._stops:
             cycles = min(cycles, self._stops[-1] - self.elapsed)
-        return self.simulation.run(cycles, self._watched)
+        return self.simulation.run(cycles, watched)
+
+    def _decide(self, cell: int, attempts: list[State]) -> None:
+        """Retry until the state repeats. Going on from there covers going on from any before."""
+        if self.simulation.machine.values[cell] != UNKNOWN:
+            return
+        attempts.append(state := State(self.simulation))
+        is_last = len(attempts) >= ATTEMPTS
+        if is_last and not (attempts[-2].covers(state) and all(map(state.covers, attempts))):
+            raise LimitReached(f"the state has not repeated after {ATTEMPTS} attempts")
+        if len(attempts) > ATTEMPTS:
+            raise LimitReached("the design decides on a retry again, after it has gone on")
+        self.simulation.drive([cell], ZERO if is_last else ONE)
 
     def _note_phase(self) -> None:
         values, port = self.simulation.machine.values, self.handshake.phase

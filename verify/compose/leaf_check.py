@@ -7,6 +7,7 @@ from msntrup.netlists.circuit import ONE, ZERO, Instance
 from msntrup.verify import exact
 from msntrup.verify.compose.leaf_kinds import RANDOM
 from msntrup.verify.compose.partition import Gadget, Partition
+from msntrup.verify.compose.reveals import check_reveal
 from msntrup.verify.compose.slices import Slice
 from msntrup.verify.compose.violation import LimitReached, Rule, Step, Violation
 from msntrup.verify.compose.wiring import Wiring, evaluate, truth_columns
@@ -15,12 +16,14 @@ _MAX_COMPARED_INPUTS = 16
 
 
 def check_leaves(parts: Partition, seconds: float) -> int:
-    """Raise unless every gadget is PINI with glitches. Returns the number of distinct ones."""
+    """Raise unless every gadget is PINI with glitches, or a sound reveal. Returns how many differ."""
     by_body = {gadget.body: gadget for gadget in reversed(parts.gadgets)}
     distinct: dict[Hashable, Gadget] = {body.shape: gadget for body, gadget in by_body.items()}
     for gadget in distinct.values():
         # Without shares among its inputs, every execution is a bubble.
-        if gadget.shares:
+        if gadget.reveals:
+            check_reveal(gadget, parts.design.order, seconds)
+        elif gadget.shares:
             _check_pini(gadget, parts.design.order, seconds)
     return len(distinct)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from msntrup.design import Port
 from msntrup.netlists.builder import truth_table
 from msntrup.netlists.circuit import Ram
 from msntrup.verify.compose.colours import Colours
@@ -14,8 +15,10 @@ from msntrup.verify.compose.partition import Gadget, Partition
 from msntrup.verify.compose.program import Op, Program
 from msntrup.verify.compose.reconvergence import merge_reconvergent
 from msntrup.verify.compose.values import ONE, UNKNOWN, ZERO
+from msntrup.verify.compose.violation import LimitReached
 
 _SELECT = truth_table(3, lambda select, chosen, other: chosen if select else other)
+_BUFFER = 1, truth_table(1, lambda value: value)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,25 @@ class Model:
     def port_cells(self, name: str) -> list[int]:
         shares = range(self.parts.design.port(name).shares)
         return [self.cell_of[net] for share in shares for net in self.parts.port_nets(name, share)]
+
+    def register_of(self, port: Port) -> int | None:
+        """The cell of the flip-flop that drives a flag through buffers. None for a constant 0."""
+        glue, (net,) = self.parts.glue, self.parts.port_nets(port.name)
+        while net in glue.gates and (len(glue.gates[net].inputs), glue.gates[net].table) == _BUFFER:
+            (net,) = glue.gates[net].inputs
+        if net == ZERO or glue.constants.get(net) == 0:
+            return None
+        if net not in glue.flops:
+            raise LimitReached(f"{port.name} must come straight from a flip-flop")
+        return self.cell_of[net]
+
+    def silence_alert(self) -> Port | None:
+        """Keep the design's alert low, if it has one: it depends on data that only a fault gives."""
+        handshake = self.parts.design.handshake
+        if not (handshake and handshake.alert) or not (cell := self.register_of(handshake.alert)):
+            return None
+        self.program.operands[cell] = (ZERO,)
+        return handshake.alert
 
     @cached_property
     def stored(self) -> np.ndarray:

@@ -22,6 +22,7 @@ from msntrup.verify.compose.partition import require_registered_outputs
 from msntrup.verify.compose.pipeline import play_pipeline, prove_pipeline
 from msntrup.verify.compose.random_use import RandomMonitors
 from msntrup.verify.compose.reach import Reach
+from msntrup.verify.compose.reveals import declared_reveals
 from msntrup.verify.compose.scan import without_scan_paths
 from msntrup.verify.compose.scripts import Session, session_of
 from msntrup.verify.compose.simulation import Simulation
@@ -106,6 +107,7 @@ class _Prover:
         self.report(f"checking the wiring of {len(circuit.gates):,} gates")
         working = without_scan_paths(circuit)
         parts, colours = cut(working, design, self.options)
+        reveals = declared_reveals(parts)
         check_delayed_ports(parts)
         self.report(f"checking {len(parts.gadgets):,} leaf gadgets exactly")
         distinct = check_leaves(parts, self.options.leaf_seconds)
@@ -117,10 +119,14 @@ class _Prover:
             "gadgets": len(parts.gadgets),
             "distinct_gadgets": distinct,
             "gadgets_found_by": "name" if parts.leaves else "wiring",
+            "reveals": reveals,
         }
         self.proof.proved += [*claims.structure(parts, distinct), claims.EXECUTIONS]
+        self.proof.proved += claims.revealed(reveals)
         self.proof.assumed += claims.assumptions(parts) + [claims.SCAN] * (working is not circuit)
+        self.proof.assumed += [claims.REVEALED] * bool(reveals)
         model = Model(parts, colours)
+        self.proof.assumed += claims.quiet_alert(model.silence_alert())
         reach = Reach(model)
         monitors = RandomMonitors(model)
         start = Simulation(model, Explainer(model, monitors), model.power_up())

@@ -12,6 +12,8 @@ from msntrup.design.handshake import START, Handshake, Hold, Operation, Stream, 
 from msntrup.verify.compose.options import Options
 
 _LONGEST_SEEDED_STALL = 64
+# The state after the third attempt must be that after the second, so that it stands for any number.
+ATTEMPTS = 3
 
 Levels = tuple[tuple[Port, int], ...]
 
@@ -52,6 +54,7 @@ class Script(NamedTuple):
     leaves: str | None = None
     until: Port | None = None
     gives_shares: bool = False
+    retries: bool = False
 
 
 @dataclass(frozen=True)
@@ -111,9 +114,10 @@ def _scripts(
         name = operation.title
         name += "" if length is None else f" of {length} {operation.stretchable[0].unit}"
         name += pace and f" with {pace} stalls"
-        moves = list(_moves(handshake, operation, length, stall))
+        moves = list(_moves(handshake, operation.repeated(ATTEMPTS), length, stall))
         end, gives = _end(handshake, operation), any(item.is_secret for item in operation.outputs)
-        return Script(name, moves, operation.needs, operation.leaves, end, gives)
+        retries = any(transfer.retried for transfer in operation.transfers)
+        return Script(name, moves, operation.needs, operation.leaves, end, gives, retries)
 
     lengths = options.lengths if operation.stretchable else (None,)
     if not _sampled(handshake, operation):
@@ -163,6 +167,8 @@ def _moves(
 
 def _claim(handshake: Handshake, operation: Operation, options: Options) -> str:
     text = operation.title
+    if any(transfer.retried for transfer in operation.transfers):
+        text += " after any number of retries"
     if operation.stretchable:
         text += f" of {', '.join(map(str, options.lengths))} {operation.stretchable[0].unit}"
     if _sampled(handshake, operation):

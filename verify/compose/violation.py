@@ -22,6 +22,7 @@ class Rule(StrEnum):
     FEEDBACK = "feedback"
     CONTROL = "control"
     LEFTOVER = "leftover"
+    REVEAL = "reveal"
 
 
 @dataclass(frozen=True)

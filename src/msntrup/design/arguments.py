@@ -54,18 +54,15 @@ def add_operation_argument(parser: argparse.ArgumentParser) -> None:
 def design_from_args(args: argparse.Namespace, params: ParamSet | None = None) -> Design:
     """The design that the options name. `params` takes the place of --params."""
     module = args.module or MASKED_CORE
-    if module in (KEM, PLAIN_KEM):
-        if module == KEM and not args.plain:
-            raise InputError(
-                "key generation and encapsulation exist without masking only: add --plain"
-            )
+    if args.plain and module in (KEM, PLAIN_KEM):
         module = PLAIN_KEM
     elif args.plain:
         if module not in (MASKED_CORE, PLAIN_CORE):
             raise InputError(f"--plain picks the unmasked core, and does not apply to {module}")
         module = PLAIN_CORE
     overrides = dict(args.overrides or ())
-    return load_design(module, args.order, params or args.params, args.config, overrides)
+    masks = not getattr(args, "no_masks", False)
+    return load_design(module, args.order, params or args.params, args.config, overrides, masks)
 
 
 def default_folder(command: str, design: Design, *details: str) -> Path:

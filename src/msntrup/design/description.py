@@ -44,6 +44,8 @@ _KEYS: Keys = {
     "handshake": dict,
     "streams": dict,
     "operations": dict,
+    "reveals": dict,
+    "unmasked": dict,
 }
 _ORDER_KEYS = ("order", "order_parameter", "shares_parameter")
 
@@ -71,6 +73,8 @@ class Description:
     outline: Outline = field(default_factory=Outline)
     shares: int | str | None = None
     layout: str | None = None
+    reveals: dict[str, str] = field(default_factory=dict)
+    unmasked: dict[str, int] = field(default_factory=dict)
 
 
 def shipped_descriptions() -> dict[str, Path]:
@@ -136,7 +140,16 @@ def _build(path: Path, table: dict[str, Any]) -> Description:
         outline=outline,
         shares=table.get("shares"),
         layout=table.get("layout"),
+        reveals=_reveals(table.get("reveals", {})),
+        unmasked=_parameters("unmasked", table.get("unmasked", {})),
     )
+
+
+def _reveals(table: dict[str, Any]) -> dict[str, str]:
+    for path, text in table.items():
+        if not isinstance(text, str) or not text.strip():
+            raise InputError(f"reveals: {path} must be an instance in quotes, with what it reveals")
+    return table
 
 
 def _outline(folder: Path, table: dict[str, Any], protocol: str) -> Outline:

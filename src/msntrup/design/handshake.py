@@ -5,7 +5,7 @@ docs/operations.md defines it. `handshake_reader` makes it from a description.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from msntrup.design.operands import Operand
 from msntrup.design.ports import SERIAL, Port
@@ -52,6 +52,7 @@ class Transfer:
 
     on_demand:  it takes no time itself. The design draws up to `words` during the later steps.
     any_length: the design takes any number of words, and `words` is the one to test with.
+    retried:    the design asks for as many words again, each time that it raises its `retry`.
     """
 
     stream: Stream
@@ -60,6 +61,7 @@ class Transfer:
     constants: tuple[tuple[Port, int], ...] = ()
     on_demand: bool = False
     any_length: bool = False
+    retried: bool = field(default=False, repr=False)
 
     def beats(self, shares: int, words: int | None = None) -> int:
         """A serial port takes all the words of one share, and then those of the next."""
@@ -129,6 +131,18 @@ class Operation:
             return None
         return None if step.action.on_demand else step.action.stream
 
+    def repeated(self, attempts: int) -> "Operation":
+        """With the words of so many attempts in each transfer that is retried."""
+
+        def longer(step: Step) -> Step:
+            if not isinstance(action := step.action, Transfer) or not action.retried:
+                return step
+            operands = tuple(item.with_length(attempts * item.length) for item in action.operands)
+            action = replace(action, words=attempts * action.words, operands=operands)
+            return replace(step, action=action)
+
+        return replace(self, steps=tuple(map(longer, self.steps)))
+
     def state_after(self, state: str) -> str:
         return self.leaves or state
 
@@ -149,6 +163,8 @@ class Handshake:
     strict:    outputs depend on the state only, a stream is ready or valid in its turn only,
                ignores its inputs otherwise, and shows zero while it is not valid.
     constants: what the description's expressions and functions may use.
+    alert:     a register that rises on a fault, and then wipes the design.
+    retry:     a register that says, from public data, that an attempt must be repeated.
     """
 
     streams: tuple[Stream, ...]
@@ -161,6 +177,9 @@ class Handshake:
     phase_names: Mapping[int, str] = field(default_factory=dict)
     strict: bool = False
     constants: Mapping[str, int] = field(default_factory=dict)
+    # A stored TVLA state holds the repr from before these were added.
+    alert: Port | None = field(default=None, repr=False)
+    retry: Port | None = field(default=None, repr=False)
 
     @property
     def flags(self) -> tuple[Port, ...]:

@@ -25,7 +25,7 @@ MAX_TRANSFER_BITS = 1 << 26
 MAX_PHASE_BITS = 8
 
 _NAMES: type | UnionType = str | list
-_SIGNALS = ("wipe", "wiped", "phase")
+_SIGNALS = ("wipe", "wiped", "phase", "alert", "retry")
 _FLAGS = ("valid", "ready")
 _HANDSHAKE_KEYS: Keys = {
     **dict.fromkeys(_SIGNALS, str),
@@ -41,7 +41,7 @@ _LENGTH_KEYS: Keys = {"words": NUMBER, "bytes": NUMBER, "name": str}
 _ACTION_KEYS: dict[str, Keys] = {
     "hold": {"hold": NUMBER},
     "wait": {"wait": str, "level": int},
-    "send": {"send": str, **_LENGTH_KEYS, "with": dict, "any_length": bool},
+    "send": {"send": str, **_LENGTH_KEYS, "with": dict, "any_length": bool, "retried": bool},
     "receive": {"receive": str, **_LENGTH_KEYS},
     "supply": {"supply": str, **_LENGTH_KEYS},
 }
@@ -107,6 +107,7 @@ class _Reader:
             phase = self._phase(entry.get("phase"))
             names = _phase_names(entry.get("phases", []))
             reset_cycles = self._number("reset_cycles", entry.get("reset_cycles", 1), 1, MAX_CYCLES)
+            alert, retry = (self._flag(entry.get(key), "output") for key in ("alert", "retry"))
             self._own(wipe, "the wipe")
         for name, stream in outline.streams.items():
             with within(f"stream {name}"):
@@ -126,6 +127,8 @@ class _Reader:
             phase_names=names,
             strict=entry.get("strict", False),
             constants=self._constants,
+            alert=alert,
+            retry=retry,
         )
         self._check_states(handshake)
         return handshake
@@ -307,7 +310,9 @@ class _Reader:
         operands = tuple(
             Operand(_name(alone_name or port.name), port, words, listed, size) for port in carrying
         )
-        flags = "supply" in entry, entry.get("any_length", False)
+        if entry.get("retried") and not (listed and "retry" in self._outline.handshake):
+            raise InputError("`retried` needs `words` or `bytes`, and a `retry` in [handshake]")
+        flags = "supply" in entry, entry.get("any_length", False), entry.get("retried", False)
         return Transfer(stream, words, operands, tuple(constants), *flags)
 
 

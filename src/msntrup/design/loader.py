@@ -36,14 +36,17 @@ def load_design(
     params: ParamSet | str | int | None = None,
     config: str | None = None,
     overrides: Mapping[str, int] | None = None,
+    masks: bool = True,
 ) -> Design:
     """Load one of our modules by name, or a user's by its description file.
 
     The order is 1 unless given or fixed by the description. `overrides` sets RTL parameters.
+    Without `masks`, it has those that its description gives for a run without random bits.
     """
     description = read_description(_find(name_or_path))
+    overrides = {**({} if masks else description.unmasked), **(overrides or {})}
     try:
-        return _resolve(description, order, params, config or DEFAULT_CONFIG, overrides or {})
+        return _resolve(description, order, params, config or DEFAULT_CONFIG, overrides)
     except InputError as error:
         raise InputError(f"{name_or_path}: {error}") from error
 
@@ -108,6 +111,7 @@ def _resolve(
         preprocessing=description.preprocessing,
         outline=description.outline,
         spare_shares=shares - order - 1,
+        reveals=description.reveals,
     )
     if design.protocol == OPERATIONS:
         design.require_secrets_given()

@@ -29,6 +29,7 @@ class Design:
     params:     the parameter set, if the design depends on one.
     outline:    its operations as described; without it, those of the preset `protocol`.
     spare_shares: how many more than order + 1 shares each sharing has.
+    reveals:    the instances in which shares may join, each with what it makes public.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Design:
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
     outline: Outline | None = None
     spare_shares: int = 0
+    reveals: dict[str, str] = field(default_factory=dict)
 
     @property
     def shares(self) -> int:

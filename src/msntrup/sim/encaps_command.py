@@ -13,6 +13,7 @@ from msntrup.params import param_set
 from msntrup.sim.inputs import read_public_key
 from msntrup.sim.kem import Kem, Result, require_kem
 from msntrup.sim.kem_records import add_kem_arguments, random_sources, run_records
+from msntrup.sim.masked_kem import MaskedKem
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def run(args: argparse.Namespace) -> Outcome:
     params = require_kem(design)
     sources = random_sources(args, params)
 
-    def work(kem: Kem) -> Iterator[Result]:
+    def work(kem: Kem | MaskedKem) -> Iterator[Result]:
         for random in sources:
             yield kem.encaps(public_key or model.keygen(params, random)[0], random)
 

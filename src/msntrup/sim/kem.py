@@ -65,7 +65,7 @@ class Kem:
     def batch(self, sources: Sequence[RandomBytes]) -> Iterator[Result]:
         """One batch, with a key from each source. The first key's cycles include the batch's."""
         drawn = bytearray()
-        pairs = [model.keygen(self._params, _kept(each, drawn), self._sampler) for each in sources]
+        pairs = [model.keygen(self._params, kept(each, drawn), self._sampler) for each in sources]
         for index, (public_key, secret_key) in enumerate(pairs):
             made = self._perform(self.generation(0 if index else len(pairs)), drawn)
             drawn.clear()
@@ -79,7 +79,7 @@ class Kem:
 
     def encaps(self, public_key: bytes, random: RandomBytes) -> Result:
         drawn = bytearray()
-        ct, ss = model.encaps(self._params, public_key, _kept(random, drawn), self._sampler)
+        ct, ss = model.encaps(self._params, public_key, kept(random, drawn), self._sampler)
         run = self._perform(ENCAPS, drawn, peer_pk=public_key)
         return Result(run.outputs, {"ct": ct, "ss": ss}, run.phases)
 
@@ -108,17 +108,24 @@ class Kem:
         return run
 
 
+def is_masked_kem(design: Design) -> bool:
+    return design.top == "msntrup_kem"
+
+
 def require_kem(design: Design) -> ParamSet:
     """The design's parameter set."""
     operations = design.handshake.operations if design.handshake else {}
     has_ports = any(port.name == _BATCH_PORT for port in design.ports)
-    has_constants = {"Sampler", "Batch"} <= design.constants.keys()
-    if not (design.params and has_ports and has_constants and {KEYGEN, ENCAPS} <= set(operations)):
+    is_plain = has_ports and {"Sampler", "Batch"} <= design.constants.keys()
+    is_known = (is_plain or is_masked_kem(design)) and {KEYGEN, ENCAPS} <= set(operations)
+    if not (design.params and is_known):
         raise InputError(f"{design.name} has no key generation and encapsulation; `kem` has")
     return design.params
 
 
-def _kept(random: RandomBytes, drawn: bytearray) -> RandomBytes:
+def kept(random: RandomBytes, drawn: bytearray) -> RandomBytes:
+    """The same bytes, which are also added to `drawn`."""
+
     def draw(count: int) -> bytes:
         drawn.extend(data := random(count))
         return data

@@ -21,7 +21,8 @@ from msntrup.model.kem import RandomBytes
 from msntrup.params import ParamSet
 from msntrup.sim.command import MAX_KNOWN_ANSWERS, add_stall_argument, heading, summary
 from msntrup.sim.inputs import read_random
-from msntrup.sim.kem import Kem, Result, require_kem
+from msntrup.sim.kem import Kem, Result, is_masked_kem, require_kem
+from msntrup.sim.masked_kem import MaskedKem
 from msntrup.sim.simulation import CoreError, Simulation
 
 # Whether each calls NIST's generator word by word.
@@ -72,7 +73,7 @@ def run_records(
     args: argparse.Namespace,
     design: Design,
     names: Sequence[str],
-    work: Callable[[Kem], Iterator[Result]],
+    work: Callable[[Kem | MaskedKem], Iterator[Result]],
     inputs: Sequence[Path | None] = (),
 ) -> Outcome:
     """Simulate `work`, whose results hold the values `names`, and compare them with the model's."""
@@ -85,7 +86,9 @@ def run_records(
     files.claim(*paths.values(), inputs=filter(None, (args.random, *inputs)))
     seed = secrets.randbits(32) if args.seed is None else args.seed
     with Simulation(design, seed, args.stall) as core:
-        records = list(_records(core, work(Kem(design, core)), names, args.count))
+        replay = bool(args.known_answers)
+        kem = MaskedKem(design, core, replay) if is_masked_kem(design) else Kem(design, core)
+        records = list(_records(core, work(kem), names, args.count))
     for (name, index), path in paths.items():
         if index < len(records) and records[index]["match"]:
             files.write(path, bytes.fromhex(records[index][name]))

@@ -40,6 +40,11 @@ struct Ram {
   uint32_t depth, width, write_bits, read_bits, pins, first_source, first_cell, module, counted;
 };
 
+// A register, as a source, that takes the first lane of this slot in every lane.
+struct Follower {
+  uint32_t source, input;
+};
+
 template <class T>
 struct Array {
   const T* data;
@@ -61,6 +66,7 @@ struct Program {
   Array<uint32_t> initial_slots, initial_cells;
   Array<Weighing> weighings;  // for the Hamming weight
   Array<uint32_t> weighed;
+  Array<Follower> followers;
   uint64_t modules, ops;
 };
 
@@ -95,6 +101,9 @@ class Engine {
     for (const Ram& ram : program_.rams) {
       clock_ram(ram, tap, term);
       term += ram.width;
+    }
+    for (const Follower& follower : program_.followers) {
+      drive(follower.source, Word::fill(-read(follower.input).lane(0)));
     }
     for (size_t index = 0; index < awake_.size(); index++) {
       if (!awake_[index]) continue;
