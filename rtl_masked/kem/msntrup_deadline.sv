@@ -28,13 +28,4 @@ module msntrup_deadline #(
 
   assign fault_o = !clear_i && (start_i ? due : busy_i != due);
 
-`ifdef CALIBRATE
-  int n = 0, want = 0;
-  always @(posedge clk_i) begin
-    if (start_i && !clear_i) begin n <= 0; want <= int'(cycles_i); end
-    else if (busy_i) n <= n + int'(step_i);
-    else if (want != 0) begin if (n != want) $display("%%Error %m took %0d, not %0d", n, want); want <= 0; end
-  end
-`endif
-
 endmodule

@@ -17,7 +17,7 @@ module msntrup_kem
     parameter int Order     = 1,
     parameter int P         = 761,
     parameter int Protected = 1,
-    parameter int Stages    = 8,    // of the public inversion in R/q
+    parameter int Stages    = 12,   // of the public inversion in R/q
     // As in msntrup_core, with Overlap.
     parameter int RqTaps    = 3,
     parameter int RqRows    = 20,

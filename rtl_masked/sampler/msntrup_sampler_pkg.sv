@@ -33,7 +33,7 @@ package msntrup_sampler_pkg;
 
   // For how long the sampler is busy after its start.
   function automatic int sample_cycles(int p, sample_e kind);
-    return draw_cycles(p, kind) + (kind == SampleShort ? (p + 2) * choice_period(p) : p + 2) + 2;
+    return draw_cycles(p, kind) + (kind == SampleShort ? (p + 2) * choice_period(p) : p + 2) + 1;
   endfunction
 
   // Random bits at order 1.

@@ -23,6 +23,7 @@ _SIGNATURES = {
     "sim_create": "p p",
     "sim_destroy": "- p",
     "sim_power_up": "- p",
+    "sim_copy_state": "- pp",
     "sim_cycle": "n p",
     "sim_ops_run": "n p",
     "sim_seed": "- ppp",

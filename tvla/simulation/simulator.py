@@ -96,6 +96,12 @@ class Simulator:
         self._library.sim_clear_samples(self._handle)
         self._counts += self._batch
 
+    def copy_state(self, other: "Simulator") -> None:
+        """Go on from the cycle that another simulator of this program has reached."""
+        if other.program is not self.program:
+            raise ValueError("the two simulators run different programs")
+        self._library.sim_copy_state(self._handle, other._handle)
+
     def seed(self, rng: np.random.Generator) -> None:
         """Seed the random inputs and the noise."""
         seeds = rng.bytes(GENERATOR_BYTES), rng.bytes(GENERATOR_BYTES)

@@ -21,6 +21,9 @@ from msntrup.tvla.simulation.modules import DEFAULT_MODULES, choose_modules
 from msntrup.tvla.simulation.program import PowerModel, compile_circuit
 from msntrup.tvla.simulation.simulator import Simulator
 
+# Faults run in the order of their cycles, so that each batch goes on from the start of the last.
+_SORTED_AT_ONCE = 1024 * FAULTY_LANES
+
 
 @dataclass
 class Tally:
@@ -83,16 +86,22 @@ class Campaign:
         """
         flops, phases = len(self.circuit.flops), list(self.golden.phases.items())
         order, offsets = self._rng.permutation(flops), self._rng.integers(len(phases), size=flops)
-        for first in range(0, injections, FAULTY_LANES):
-            faults, names = [], []
-            for index in range(first, min(first + FAULTY_LANES, injections)):
+        for first in range(0, injections, _SORTED_AT_ONCE):
+            planned = []
+            for index in range(first, min(first + _SORTED_AT_ONCE, injections)):
                 turn, place = divmod(index, flops)
                 name, cycles = phases[(offsets[place] + turn) % len(phases)]
-                faults.append(Fault(int(order[place]), cycles[self._rng.integers(len(cycles))]))
-                names.append(name)
-            for fault, phase, effect in zip(faults, names, self.replay.run(faults), strict=True):
-                self.tally.counts[self._module_of[fault.flop], phase, effect] += 1
-                if effect in SILENT:
-                    self.tally.silent[fault.flop, effect] += 1
-                    self.tally.examples.setdefault((fault.flop, effect), (fault.cycle, phase))
-            yield len(faults)
+                cycle = cycles[self._rng.integers(len(cycles))]
+                planned.append((Fault(int(order[place]), cycle), name))
+            planned.sort(key=lambda item: item[0].cycle)
+            for start in range(0, len(planned), FAULTY_LANES):
+                yield self._run(planned[start : start + FAULTY_LANES])
+
+    def _run(self, batch: list[tuple[Fault, str]]) -> int:
+        effects = self.replay.run([fault for fault, _ in batch])
+        for (fault, phase), effect in zip(batch, effects, strict=True):
+            self.tally.counts[self._module_of[fault.flop], phase, effect] += 1
+            if effect in SILENT:
+                self.tally.silent[fault.flop, effect] += 1
+                self.tally.examples.setdefault((fault.flop, effect), (fault.cycle, phase))
+        return len(batch)

@@ -73,6 +73,8 @@ def run(args: argparse.Namespace) -> Outcome:
     alerts = dict(args.alert)
     if clash := next((name for name, quiet in args.alert if alerts[name] != quiet), None):
         raise InputError(f"--alert gives {clash} two quiet values")
+    if design.handshake and design.handshake.alert:
+        alerts.setdefault(design.handshake.alert.name, 0)
     claim_report(args.out)
     origin, circuit = circuit_from_args(args, design)
     if doubt := asynchronous_logic(circuit):

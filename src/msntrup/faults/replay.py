@@ -6,6 +6,7 @@ A set of lanes is an integer with a bit for each.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ FAULTY_LANES = LANES - CONTROL_LANES
 
 _ALL = (1 << LANES) - 1
 _SPARE_CYCLES = 64
+_LATER_SENSES = 256
 _CONTROL_FAILURES = {
     Effect.DETECTED: "the alert is raised",
     Effect.STRAY: "a stream of this strict design shows data while no word moves",
@@ -61,42 +63,81 @@ class Replay:
         self._expected = self._tape.unmasked([words for _, words in self._tape.reads])
         self._deadline = 3 * self._tape.cycles // 2 + _SPARE_CYCLES
         self._sensor = {flop: row for row, flop in enumerate(netlist.sensed.tolist())}
+        self._ahead: Replay | None = None  # a run without faults, which waits in some cycle
 
     def run(self, faults: Sequence[Fault]) -> list[Effect]:
-        """The effect of each fault. There may be FAULTY_LANES of them."""
-        self._start(faults)
-        simulator = self._simulator
-        stops = sorted({self._golden.first_cycle, *self._changes, *self._senses, self._deadline})
-        for stop in stops:
-            while self._parties and simulator.cycle < stop:
-                self._advance(stop)
-            if stop == self._golden.first_cycle:
-                simulator.drive(ARMED, 1)
-            if stop in self._senses and self._parties:
+        """The effect of each fault. There may be FAULTY_LANES of them.
+
+        The cycles before the first are not run again, unless an earlier call has gone past it.
+        """
+        first = min(fault.cycle for fault in faults)
+        if self._ahead is None or self._ahead._simulator.cycle > first:
+            self._ahead = None
+            self._start()
+        else:
+            self._take_state(self._ahead)
+        self._run_to(first)
+        if self._ahead is None:
+            self._ahead = copy(self)
+            self._ahead._simulator = Simulator(self._simulator.program)
+        self._ahead._take_state(self)
+
+        changes: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+        for lane, (flop, cycle) in enumerate(faults):
+            for change in (cycle, cycle + 1) if self._netlist.kind is Kind.FLIP else (cycle,):
+                changes[change][flop] ^= 1 << lane
+        senses = {cycle + later for _, cycle in faults for later in (1, 2)}
+        senses.update(range(first + 1, self._tape.cycles, 1 + self._tape.cycles // _LATER_SENSES))
+        self._faulty: dict[int, int] = defaultdict(int)
+        for stop in sorted({*changes, *senses, self._deadline}):
+            self._run_to(stop)
+            if stop in senses and self._sensor and self._parties:
                 self._sense()
-            for flop, lanes in self._changes.get(stop, {}).items():
+            for flop, lanes in changes.get(stop, {}).items():
                 self._faulty[flop] ^= lanes
-                simulator.drive(fault_input(flop), _word(self._faulty[flop]))
+                self._simulator.drive(fault_input(flop), _word(self._faulty[flop]))
         for lanes in self._parties.values():
             self._lanes[Effect.HANG] |= lanes
             self._finish(lanes)
         return self._judge()[: len(faults)]
 
-    def _start(self, faults: Sequence[Fault]) -> None:
+    def _take_state(self, other: "Replay") -> None:
+        self._simulator.copy_state(other._simulator)
+        self._lanes, self._driven = dict(other._lanes), dict(other._driven)
+        self._seen, self._released = list(other._seen), list(other._released)
+        self._parties, self._awaited = dict(other._parties), list(other._awaited)
+
+    def _run_to(self, stop: int) -> None:
+        simulator, armed = self._simulator, self._golden.first_cycle
+        while self._parties and simulator.cycle < stop:
+            self._advance(min(stop, armed) if simulator.cycle < armed else stop)
+            if simulator.cycle == armed:
+                simulator.drive(ARMED, 1)
+            self._drop(self._high(ALERTED))
+
+    def _drop(self, alerted: int) -> None:
+        """Nothing that follows an alert changes a lane's effect, so nobody waits for that lane."""
+        for key, lanes in list(self._parties.items()):
+            if leaving := lanes & alerted:
+                self._leave(key, leaving)
+                self._finish(leaving)
+
+    def _leave(self, key: tuple[int, int], lanes: int) -> None:
+        self._toggle_awaited(self._tape.moves[key[0]], lanes)
+        self._parties[key] ^= lanes
+        if not self._parties[key]:
+            del self._parties[key]
+
+    def _start(self) -> None:
         self._simulator.power_up()
         self._lanes: dict[Effect, int] = dict.fromkeys(Effect, 0)
         self._driven: dict[Port, Words] = {}
-        self._seen = [words.copy() for _, words in self._tape.reads]
+        self._seen = [words for _, words in self._tape.reads]
         self._released = [0] * len(self._seen)  # the lanes that read it before any alert
-        self._faulty: dict[int, int] = defaultdict(int)
-        self._changes: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-        for lane, (flop, cycle) in enumerate(faults):
-            for change in (cycle, cycle + 1) if self._netlist.kind is Kind.FLIP else (cycle,):
-                self._changes[change][flop] ^= 1 << lane
-        self._senses = {cycle + later for _, cycle in faults for later in (1, 2) if self._sensor}
         # The lanes that are in the same move since the same cycle.
         self._parties: dict[tuple[int, int], int] = {}
         self._awaited: list[int] = [0] * len(self._netlist.flags)
+        self._simulator.drive(ARMED, int(self._golden.first_cycle == 0))
         self._enter(0, _ALL)
 
     def _enter(self, index: int, lanes: int) -> None:
@@ -126,20 +167,17 @@ class Replay:
             move, delay = moves[index], simulator.cycle - since - moves[index].cycles
             if not (done := lanes & woken if move.until else lanes * (delay == 0)):
                 continue
-            self._parties[index, since] ^= done
-            if done == lanes:
-                del self._parties[index, since]
+            self._leave((index, since), done)
             if delay:
                 early = Effect.SHORT_WIPE if move.until == self._wiped else Effect.SKIPPED
                 self._lanes[Effect.LATE if delay > 0 else early] |= done
             self._take(move, done)
-            self._toggle_awaited(move, done)
             self._enter(index + 1, done)
 
     def _take(self, move: Move, lanes: int) -> None:
         for index in move.reads:
             words = self._simulator.read(self._tape.reads[index][0])
-            self._seen[index] ^= (self._seen[index] ^ words) & _word(lanes)
+            self._seen[index] = self._seen[index] ^ (self._seen[index] ^ words) & _word(lanes)
             self._released[index] |= lanes & ~self._high(ALERTED)
 
     def _finish(self, lanes: int) -> None:

@@ -85,6 +85,11 @@ class Engine {
     std::ranges::fill(awake_, 1);
   }
 
+  // Of an engine with the same program.
+  void copy_state(const Engine& other) {
+    slots_ = other.slots_, cells_ = other.cells_, awake_ = other.awake_;
+  }
+
   const Word& read(uint32_t offset) const { return slots_[offset / sizeof(Word)]; }
 
   // A source's value reaches its net in the next step.

@@ -80,6 +80,10 @@ const void* gate_kinds(uint64_t* bytes) {
 Simulator* sim_create(const Program* program) { return new Simulator(*program); }
 void sim_destroy(Simulator* sim) { delete sim; }
 void sim_power_up(Simulator* sim) { sim->power_up(); }
+void sim_copy_state(Simulator* sim, const Simulator* other) {
+  sim->engine.copy_state(other->engine);
+  sim->cycle = other->cycle;
+}
 uint64_t sim_cycle(Simulator* sim) { return sim->cycle; }
 uint64_t sim_ops_run(Simulator* sim) { return sim->engine.ops_run(); }
 
