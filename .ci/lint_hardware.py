@@ -28,6 +28,8 @@ def designs() -> Iterator[Design]:
             yield load_design(name, config=config)
     yield load_design(MASKED_CORE, order=2, params="toy")
     yield load_design(MASKED_CORE, params="toy", overrides={"Hardened": 0})
+    yield load_design(MASKED_CORE, params="toy", overrides={"Blinded": 1, "R3Split": 0})
+    yield load_design("kem", order=2, params="toy", overrides={"Protected": 0})
 
 
 def lint_command(design: Design, *options: str) -> Command:

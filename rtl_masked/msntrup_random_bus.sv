@@ -64,7 +64,8 @@ module msntrup_random_bus
 
   if (Zeros > 0) begin : gen_zero
     localparam owners_t Crowding = (ByteLow == 0 ? ToBytes : '0) |
-        (ReducerLow == 0 ? ToReducer : '0) | (R3Low == 0 ? ToR3 : '0) | (HashLow == 0 ? ToHash : '0);
+        (ReducerLow == 0 ? ToReducer : '0) | (R3Low == 0 ? ToR3 : '0) |
+        (HashLow == 0 ? ToHash : '0);
 
     msntrup_zero_sharing #(.Order(Order), .Width(ZeroWidth), .Sources(Zeros)) u_zero (
         .clk_i,

@@ -2,7 +2,7 @@
 // Public: goes from step to step of a program, and hands the random bus from unit to unit.
 //
 // now_i is the program's entry for step_o. start_o marks a step's first cycle. count_o counts its
-// cycles, or on a stream its words, and tick_o says when; nothing changes while a stream stalls. The
+// cycles, or on a stream its words, and tick_o says when; nothing changes while one stalls. The
 // bus changes hands one cycle into a step. A step with EndOwn counts and ends as own_*_i say.
 module msntrup_schedule
   import msntrup_pkg::*;
@@ -38,7 +38,7 @@ module msntrup_schedule
     output count_t              count_o,
     output owners_t             owners_o,
     output phase_e              phase_o,
-    output logic                at_rest_o  // nothing secret is at work, or will be before the host acts
+    output logic                at_rest_o  // nothing secret is at work until the host acts
 );
 
   // Leaving StepWipe and starting the next step take the last two cycles.

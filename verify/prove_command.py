@@ -34,7 +34,7 @@ from msntrup.verify.verify_report import STATUSES
 MODEL = "probing with glitches and transitions"
 OUTSIDE = "couplings, faults, the random generator, and whatever place and route changes"
 
-_IP_BLOCK = "msntrup_ip"
+_INSIDE_BLOCK = {"msntrup_ip": MASKED_CORE, "msntrup_kem_ip": "kem"}
 _MAX_LENGTH = 1 << 16
 _LINE_WIDTH = 100
 _OTHER_CHECKS = (
@@ -108,7 +108,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     claim_report(args.out)
     whole = design_from_args(args)
-    design = _core_of(whole) if whole.top == _IP_BLOCK else whole
+    design = _core_of(whole) if whole.top in _INSIDE_BLOCK else whole
     require_provable(design)
     options = _options(args, design)
     target = None if args.netlist else args.target or default_target(design)
@@ -152,7 +152,7 @@ def run(args: argparse.Namespace) -> Outcome:
 def _core_of(block: Design) -> Design:
     """Only the block's core keeps the rules: its bus carries all shares in turn."""
     settings = {k: v for k, v in block.parameters.items() if k not in ("Order", "P", "Evaluation")}
-    core = load_design(MASKED_CORE, block.order, block.params, overrides=settings)
+    core = load_design(_INSIDE_BLOCK[block.top], block.order, block.params, overrides=settings)
     return replace(core, config=block.config)
 
 

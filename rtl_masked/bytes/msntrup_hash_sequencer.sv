@@ -73,7 +73,9 @@ module msntrup_hash_sequencer
     if (op == HashConfirm) return '{3'd2, Scratch, Digest, KeyHash, Digest, Confirm};
     if (Overlap && op == HashRejection) return '{3'd0, RhoHash, Digest, None, Ciphertext, Side};
     if (Kem && op == HashPeerConfirm) return '{3'd2, Scratch, Digest, PeerHash, Digest, Confirm};
-    if (Kem && op == HashPublicKey) return '{3'd4, None, None, PublicKey, KeyHash - PublicKey, Side};
+    if (Kem && op == HashPublicKey) begin
+      return '{3'd4, None, None, PublicKey, KeyHash - PublicKey, Side};
+    end
     return op == HashIdle ? '0 : '{3'(Overlap), Scratch, Digest, None, Ciphertext, Session};
   endfunction
 

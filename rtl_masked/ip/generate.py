@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Writes the RTL's register package, the C header and the register page from msntrup_ip.rdl.
 
+It also writes the known answers of the driver's self-test.
 Run it from the repository root: python -m msntrup.rtl_masked.ip.generate
 """
 
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from systemrdl.compiler import RDLCompiler
 from systemrdl.node import FieldNode, RegNode
+
+from msntrup.rtl_masked.ip.self_test import known_answers
 
 FOLDER = Path(__file__).resolve().parent
 DESCRIPTION = FOLDER / "msntrup_ip.rdl"
@@ -29,6 +32,7 @@ def generated_files() -> dict[Path, str]:
     files = {
         FOLDER / "msntrup_ip_regs_pkg.sv": _package(registers),
         FOLDER / "msntrup_regs.h": _header(registers),
+        FOLDER / "msntrup_known_answers.h": known_answers(f"/* {LICENCE} */"),
         FOLDER.parents[1] / "docs" / "registers.md": _page(registers),
     }
     return {path: "\n".join(lines) + "\n" for path, lines in files.items()}

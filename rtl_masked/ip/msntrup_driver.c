@@ -3,11 +3,16 @@
 
 #include <string.h>
 
+#include "msntrup_known_answers.h"
+
 #define FIELD(word, name) (((word) & MSNTRUP_##name##_MASK) >> MSNTRUP_##name##_LSB)
 
 enum {
-  MAX_KEY_SHARE_BYTES = 960, /* of sntrup1277 */
+  MAX_KEY_SHARE_BYTES = 960, /* of sntrup1277, as are the next two */
+  MAX_PUBLIC_KEY_BYTES = 2067,
+  MAX_CIPHERTEXT_BYTES = 1847,
   HASH_BYTES = 32,
+  EMPTY_OR_READY = 0xff, /* no state's code */
   MASK_BYTES = 32 /* drawn at a time; whole words */
 };
 
@@ -42,7 +47,12 @@ static int is_seeded(uint32_t status) { return (int)FIELD(status, STATUS_SEEDED)
 
 static int poll_until(const msntrup_device *device, int (*holds)(uint32_t status)) {
   for (uint32_t polls = 0; !device->max_polls || polls < device->max_polls; polls++) {
-    if (holds(get(device, MSNTRUP_REG_STATUS))) return 0;
+    int sleeps = device->wait && holds == is_at_rest;
+    if (sleeps) put(device, MSNTRUP_REG_INTERRUPT_STATE, MSNTRUP_INTERRUPT_STATE_DONE_MASK);
+    uint32_t status = get(device, MSNTRUP_REG_STATUS);
+    if (FIELD(status, STATUS_STATE) == MSNTRUP_STATE_ALERT) return MSNTRUP_ALERT;
+    if (holds(status)) return 0;
+    if (sleeps && device->wait(device->context)) break;
   }
   return MSNTRUP_TIMEOUT;
 }
@@ -51,10 +61,10 @@ static int poll_until(const msntrup_device *device, int (*holds)(uint32_t status
 static int finish(const msntrup_device *device, uint32_t state) {
   int result = poll_until(device, is_at_rest);
   if (!result) result = (int)FIELD(get(device, MSNTRUP_REG_ERROR), ERROR_CODE);
-  if (!result && FIELD(get(device, MSNTRUP_REG_STATUS), STATUS_STATE) != state) {
-    result = MSNTRUP_INTERRUPTED;
-  }
-  return result;
+  if (result) return result;
+  uint32_t reached = FIELD(get(device, MSNTRUP_REG_STATUS), STATUS_STATE);
+  int is_idle = reached == MSNTRUP_STATE_EMPTY || reached == MSNTRUP_STATE_READY;
+  return reached == state || (state == EMPTY_OR_READY && is_idle) ? 0 : MSNTRUP_INTERRUPTED;
 }
 
 static int run(const msntrup_device *device, uint32_t opcode, uint32_t state) {
@@ -64,6 +74,8 @@ static int run(const msntrup_device *device, uint32_t opcode, uint32_t state) {
 
 int msntrup_init(msntrup_device *device) {
   uint32_t identity = get(device, MSNTRUP_REG_IDENTITY);
+  device->wait = NULL;
+  device->is_kem = (int)FIELD(identity, IDENTITY_KEM);
   if (FIELD(identity, IDENTITY_MAGIC) != MSNTRUP_IDENTITY_MAGIC ||
       FIELD(identity, IDENTITY_VERSION) != MSNTRUP_IDENTITY_VERSION) {
     return MSNTRUP_WRONG_DEVICE;
@@ -77,6 +89,12 @@ int msntrup_init(msntrup_device *device) {
   device->public_bytes = FIELD(key_size, KEY_SIZE_PUBLIC_BYTES);
   device->ciphertext_bytes = FIELD(get(device, MSNTRUP_REG_DATA_SIZE), DATA_SIZE_CIPHERTEXT_BYTES);
   return msntrup_reseed(device);
+}
+
+void msntrup_use_interrupt(msntrup_device *device, int (*wait)(void *context)) {
+  device->wait = wait;
+  put(device, MSNTRUP_REG_INTERRUPT_ENABLE,
+      wait ? MSNTRUP_INTERRUPT_ENABLE_DONE_MASK | MSNTRUP_INTERRUPT_ENABLE_ALERT_MASK : 0);
 }
 
 int msntrup_reseed(const msntrup_device *device) {
@@ -168,31 +186,48 @@ int msntrup_load_sideload_key(const msntrup_device *device, const uint8_t *publi
   return result ? result : run(device, MSNTRUP_OPCODE_LOAD_SIDELOAD_KEY, MSNTRUP_STATE_READY);
 }
 
-/* First drops whatever an abandoned call has left in the block. */
-static int put_ciphertext(const msntrup_device *device, const uint8_t *ciphertext, size_t length) {
-  if (length != device->ciphertext_bytes) return MSNTRUP_WRONG_LENGTH;
+/* Drops whatever an abandoned call has left in the block. */
+static int discard(const msntrup_device *device) {
   put(device, MSNTRUP_REG_ERROR, MSNTRUP_ERROR_CODE_MASK);
   int result = poll_until(device, is_at_rest);
-  if (!result) result = run(device, MSNTRUP_OPCODE_DISCARD, MSNTRUP_STATE_READY);
+  return result ? result : run(device, MSNTRUP_OPCODE_DISCARD, EMPTY_OR_READY);
+}
+
+static int put_ciphertext(const msntrup_device *device, const uint8_t *ciphertext, size_t length) {
+  if (length != device->ciphertext_bytes) return MSNTRUP_WRONG_LENGTH;
+  int result = discard(device);
   if (!result) put_bytes(device, MSNTRUP_REG_CIPHERTEXT, ciphertext, length);
   return result;
 }
 
-/* Adds each byte of the secret's shares into `out`, and wraps around at its end. */
+/* Reads `count` bytes, which are padded to whole words, and adds them into `out`. */
+static void add_bytes(const msntrup_device *device, uint32_t offset, uint8_t *out, size_t count) {
+  for (size_t at = 0; at < count; at += 4) {
+    uint32_t word = get(device, offset);
+    for (size_t i = 0; i < 4 && at + i < count; i++) out[at + i] ^= (uint8_t)(word >> (8 * i));
+  }
+}
+
+/* Adds each share of `count` bytes into `out`, which is zero, and wraps around at its end. */
+static int take_shares(const msntrup_device *device, uint32_t offset, size_t count, uint8_t *out,
+                       size_t out_length, uint32_t state) {
+  for (size_t s = 0; s < device->shares; s++) {
+    add_bytes(device, offset, out + s * count % out_length, count);
+  }
+  /* A zeroize meanwhile has turned words into zeros. */
+  int result = finish(device, state);
+  if (result) erase(out, out_length);
+  return result;
+}
+
 static int decapsulate(const msntrup_device *device, const uint8_t *ciphertext, size_t length,
                        uint8_t *out, size_t out_length) {
   int result = put_ciphertext(device, ciphertext, length);
   erase(out, out_length);
   if (!result) result = run(device, MSNTRUP_OPCODE_DECAPSULATE, MSNTRUP_STATE_SECRET);
-  if (result) return result;
-  for (size_t at = 0; at < device->shares * MSNTRUP_SECRET_BYTES; at += 4) {
-    uint32_t word = get(device, MSNTRUP_REG_SHARED_SECRET);
-    for (size_t i = 0; i < 4; i++) out[(at + i) % out_length] ^= (uint8_t)(word >> (8 * i));
-  }
-  /* A zeroize meanwhile has turned words into zeros. */
-  result = finish(device, MSNTRUP_STATE_READY);
-  if (result) erase(out, out_length);
-  return result;
+  return result ? result
+                : take_shares(device, MSNTRUP_REG_SHARED_SECRET, MSNTRUP_SECRET_BYTES, out,
+                              out_length, MSNTRUP_STATE_READY);
 }
 
 int msntrup_decapsulate_shares(const msntrup_device *device, const uint8_t *ciphertext,
@@ -213,4 +248,131 @@ int msntrup_decapsulate_to_sideload(const msntrup_device *device, const uint8_t 
                                     size_t length) {
   int result = put_ciphertext(device, ciphertext, length);
   return result ? result : run(device, MSNTRUP_OPCODE_DECAPSULATE_TO_SIDELOAD, MSNTRUP_STATE_READY);
+}
+
+static int wants_entropy_or_rests(uint32_t status) {
+  return FIELD(status, STATUS_WANTS_ENTROPY) || is_at_rest(status);
+}
+
+/* Runs a command that ends in OUTPUT. With `test`, its entropy is the xorshift stream from there. */
+static int run_to_output(const msntrup_device *device, uint32_t opcode, uint32_t *test) {
+  uint32_t flag = test ? MSNTRUP_COMMAND_TEST_MASK : 0;
+  put(device, MSNTRUP_REG_COMMAND, opcode << MSNTRUP_COMMAND_OPCODE_LSB | flag);
+  while (test) {
+    int result = poll_until(device, wants_entropy_or_rests);
+    if (result) return result;
+    if (is_at_rest(get(device, MSNTRUP_REG_STATUS))) break;
+    *test ^= *test << 13;
+    *test ^= *test >> 17;
+    *test ^= *test << 5;
+    put(device, MSNTRUP_REG_TEST_ENTROPY, *test);
+  }
+  return finish(device, MSNTRUP_STATE_OUTPUT);
+}
+
+static int generate(const msntrup_device *device, uint32_t locks, uint8_t *public_key,
+                    size_t length, uint32_t *test) {
+  erase(public_key, length);
+  if (!device->is_kem) return MSNTRUP_WRONG_DEVICE;
+  if (length + HASH_BYTES != device->public_bytes) return MSNTRUP_WRONG_LENGTH;
+  int result = msntrup_zeroize(device);
+  if (!result) result = msntrup_lock(device, locks);
+  if (!result) result = run_to_output(device, MSNTRUP_OPCODE_GENERATE, test);
+  if (result) return result;
+  add_bytes(device, MSNTRUP_REG_PUBLIC_OUTPUT, public_key, length);
+  result = run(device, MSNTRUP_OPCODE_DISCARD, MSNTRUP_STATE_READY); /* the hash */
+  if (result) erase(public_key, length);
+  return result;
+}
+
+int msntrup_generate_key(const msntrup_device *device, uint32_t locks, uint8_t *public_key,
+                         size_t length) {
+  return generate(device, locks, public_key, length, NULL);
+}
+
+int msntrup_lock(const msntrup_device *device, uint32_t locks) {
+  if (!device->is_kem) return MSNTRUP_WRONG_DEVICE;
+  put(device, MSNTRUP_REG_LOCK, locks);
+  return (get(device, MSNTRUP_REG_LOCK) & locks) == locks ? 0 : MSNTRUP_INTERRUPTED;
+}
+
+int msntrup_export_key_shares(const msntrup_device *device, uint8_t *shares, size_t length) {
+  erase(shares, length);
+  if (!device->is_kem) return MSNTRUP_WRONG_DEVICE;
+  if (length != device->shares * device->key_share_bytes) return MSNTRUP_WRONG_LENGTH;
+  int result = discard(device);
+  if (!result) result = run(device, MSNTRUP_OPCODE_EXPORT_KEY, MSNTRUP_STATE_EXPORT);
+  return result ? result
+                : take_shares(device, MSNTRUP_REG_EXPORTED_KEY, device->key_share_bytes, shares,
+                              length, MSNTRUP_STATE_READY);
+}
+
+/* Without `out`, the secret leaves by the sideload port. */
+static int encapsulate(const msntrup_device *device, const uint8_t *public_key, size_t key_length,
+                       uint8_t *ciphertext, size_t length, uint8_t *out, size_t out_length,
+                       uint32_t *test) {
+  int result = device->is_kem ? 0 : MSNTRUP_WRONG_DEVICE;
+  int fits = key_length + HASH_BYTES == device->public_bytes && length == device->ciphertext_bytes;
+  if (!result) result = fits ? discard(device) : MSNTRUP_WRONG_LENGTH;
+  if (!result) put_bytes(device, MSNTRUP_REG_PEER_KEY, public_key, key_length);
+  erase(ciphertext, length);
+  erase(out, out_length);
+  uint32_t opcode = out ? MSNTRUP_OPCODE_ENCAPSULATE : MSNTRUP_OPCODE_ENCAPSULATE_TO_SIDELOAD;
+  if (!result) result = run_to_output(device, opcode, test);
+  if (result) return result;
+  add_bytes(device, MSNTRUP_REG_PUBLIC_OUTPUT, ciphertext, length);
+  result = out ? take_shares(device, MSNTRUP_REG_SHARED_SECRET, MSNTRUP_SECRET_BYTES, out,
+                             out_length, EMPTY_OR_READY)
+               : finish(device, EMPTY_OR_READY);
+  if (result) erase(ciphertext, length);
+  return result;
+}
+
+int msntrup_encapsulate_shares(const msntrup_device *device, const uint8_t *public_key,
+                               size_t key_length, uint8_t *ciphertext, size_t length,
+                               uint8_t *shares, size_t shares_length) {
+  if (shares_length != device->shares * MSNTRUP_SECRET_BYTES) {
+    erase(shares, shares_length);
+    return MSNTRUP_WRONG_LENGTH;
+  }
+  return encapsulate(device, public_key, key_length, ciphertext, length, shares, shares_length,
+                     NULL);
+}
+
+int msntrup_encapsulate(const msntrup_device *device, const uint8_t *public_key, size_t key_length,
+                        uint8_t *ciphertext, size_t length, uint8_t secret[MSNTRUP_SECRET_BYTES]) {
+  return encapsulate(device, public_key, key_length, ciphertext, length, secret,
+                     MSNTRUP_SECRET_BYTES, NULL);
+}
+
+int msntrup_encapsulate_to_sideload(const msntrup_device *device, const uint8_t *public_key,
+                                    size_t key_length, uint8_t *ciphertext, size_t length) {
+  return encapsulate(device, public_key, key_length, ciphertext, length, NULL, 0, NULL);
+}
+
+static int expect(int result, const uint8_t *secret, const uint8_t *known) {
+  return result ? result : memcmp(secret, known, HASH_BYTES) ? MSNTRUP_SELF_TEST_FAILED : 0;
+}
+
+int msntrup_self_test(const msntrup_device *device) {
+  uint32_t p = FIELD(get(device, MSNTRUP_REG_PARAMETERS), PARAMETERS_P), test = MSNTRUP_TEST_SEED;
+  const msntrup_known_answer *known = msntrup_known_answers;
+  while (known->p && known->p != p) known++;
+  uint8_t key[MAX_PUBLIC_KEY_BYTES], ciphertext[MAX_CIPHERTEXT_BYTES], secret[HASH_BYTES];
+  size_t key_length = device->public_bytes - HASH_BYTES, length = device->ciphertext_bytes;
+  if (!device->is_kem || !known->p || key_length > sizeof key || length > sizeof ciphertext) {
+    return MSNTRUP_WRONG_DEVICE;
+  }
+  int result = generate(device, 0, key, key_length, &test);
+  if (!result) {
+    result = encapsulate(device, key, key_length, ciphertext, length, secret, HASH_BYTES, &test);
+    result = expect(result, secret, known->accepted);
+  }
+  for (int spoilt = 0; spoilt < 2 && !result; spoilt++) {
+    ciphertext[length - 1] ^= (uint8_t)spoilt;
+    result = msntrup_decapsulate(device, ciphertext, length, secret);
+    result = expect(result, secret, spoilt ? known->rejected : known->accepted);
+  }
+  int wiped = msntrup_zeroize(device);
+  return result ? result : wiped;
 }

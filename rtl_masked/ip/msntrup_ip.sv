@@ -69,7 +69,8 @@ module msntrup_ip #(
 
   logic mix, warm, masks_off, zeroize, zeroize_done;
   logic sk_valid, sk_ready, pk_valid, pk_ready, ct_valid, ct_ready, ss_valid, ss_ready;
-  logic [31:0] software_word, entropy_word;
+  logic [31:0] software_word, entropy_word, unused_test_word;
+  msntrup_ip_pkg::kem_drives_t unused_kem;
   logic [Order:0][7:0] sk_data, ss_data;
   logic [7:0] public_data;
   logic [GeneratorBits-1:0] rnd;
@@ -93,6 +94,11 @@ module msntrup_ip #(
       .ss_valid_i     (ss_valid),
       .ss_ready_o     (ss_ready),
       .ss_data_i      (ss_data),
+      .lock_i         ('0),
+      .kem_i          ('0),
+      .kem_o          (unused_kem),
+      .pub_data_i     ('0),
+      .test_word_o    (unused_test_word),
       .*
   );
 

@@ -7,7 +7,8 @@ module msntrup_ip_axi
   import msntrup_ip_pkg::*;
   import msntrup_ip_regs_pkg::*;
 #(
-    parameter int Evaluation = 0
+    parameter int Evaluation = 0,
+    parameter bit Kem        = 1'b0
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -35,11 +36,13 @@ module msntrup_ip_axi
   localparam int ReadLatency = 2;
 
   logic [ReadLatency-1:0] reading_q;
-  logic take_write, take_read, writable;
+  logic take_write, take_read, writable, readable;
 
   assign take_write = awvalid_i && wvalid_i && !write_o.valid && !bvalid_o;
   assign take_read = arvalid_i && !read_o.valid && reading_q == '0 && !rvalid_o;
-  assign writable = is_writable(awaddr_i) && (Evaluation != 0 || awaddr_i != RegEvaluation);
+  assign writable = is_writable(awaddr_i) && (Kem || awaddr_i < FirstKemRegister) &&
+      (Evaluation != 0 || awaddr_i != RegEvaluation);
+  assign readable = is_readable(araddr_i) && (Kem || araddr_i < FirstKemRegister);
 
   assign answer_o = reading_q[ReadLatency-1];
   assign bresp_o = write_o.allowed ? Okay : SlaveError;
@@ -54,7 +57,7 @@ module msntrup_ip_axi
       bvalid_o <= write_o.valid || bvalid_o && !bready_i;
 
       read_o.valid <= 1'b0;
-      if (take_read) read_o <= '{valid: 1'b1, allowed: is_readable(araddr_i), address: araddr_i};
+      if (take_read) read_o <= '{valid: 1'b1, allowed: readable, address: araddr_i};
       reading_q <= {reading_q[ReadLatency-2:0], read_o.valid};
       rvalid_o <= answer_o || rvalid_o && !rready_i;
     end

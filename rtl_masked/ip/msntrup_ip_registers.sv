@@ -10,7 +10,8 @@ module msntrup_ip_registers
 #(
     parameter int Order      = 1,
     parameter int P          = 761,
-    parameter int Evaluation = 0
+    parameter int Evaluation = 0,
+    parameter bit Kem        = 1'b0
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -25,12 +26,16 @@ module msntrup_ip_registers
     output logic                         zeroize_o,
     output logic                         command_o,
     output logic [CommandOpcodeBits-1:0] opcode_o,
+    output logic                         test_o,
+    input  logic [1:0]                   lock_i,
+    output logic [1:0]                   lock_o,
     output logic                         masks_off_o,
     output logic                         irq_o,
 
     input state_e state_i,
     input logic   seeded_i,
     input logic   reseeding_i,
+    input logic   wants_entropy_i,
     input error_e error_i
 );
 
@@ -43,7 +48,7 @@ module msntrup_ip_registers
   msntrup_gated_flop #(.Width(16)) u_gate (
       .clk_i,
       .pass_i(to_command || hits(write_i, RegInterruptState) || hits(write_i, RegInterruptEnable) ||
-              hits(write_i, RegEvaluation)),
+              hits(write_i, RegEvaluation) || Kem && hits(write_i, RegLock)),
       .d_i(bus_word_i),
       .q_o(word)
   );
@@ -53,6 +58,15 @@ module msntrup_ip_registers
 
   assign command_o = hits(written_q, RegCommand) && !word[CommandZeroizeLsb];
   assign opcode_o = word[CommandOpcodeLsb+:CommandOpcodeBits];
+  assign test_o = Kem && word[CommandTestLsb];
+
+  logic [1:0] locked_q;
+  assign lock_o = Kem ? locked_q | lock_i : '0;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || zeroize_o) locked_q <= '0;
+    else if (hits(written_q, RegLock)) locked_q <= locked_q | word[1:0];
+  end
 
   // A zeroize needs only its own byte's strobe.
   always_ff @(posedge clk_i) begin
@@ -64,12 +78,13 @@ module msntrup_ip_registers
   // ---- Errors and interrupts
 
   function automatic error_e refusal(address_t address);
+    if (!Kem && address >= FirstKemRegister) return ErrorAddress;
     return is_readable(address) || is_writable(address) ? ErrorAccess : ErrorAddress;
   endfunction
 
   error_e error, error_q;
   logic waits, waited_q;
-  logic [1:0] events, events_q, enabled_q;
+  logic [2:0] events, events_q, enabled_q;
 
   always_comb begin
     if (write_i.valid && !write_i.allowed) error = refusal(write_i.address);
@@ -80,6 +95,7 @@ module msntrup_ip_registers
   assign waits = !(state_i inside {StateWiping, StateBusy});
   assign events[InterruptStateDoneLsb] = waits && !waited_q;
   assign events[InterruptStateErrorLsb] = error != ErrorNone;
+  assign events[InterruptStateAlertLsb] = Kem && state_i == StateAlert;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -88,8 +104,8 @@ module msntrup_ip_registers
     end else begin
       if (error_q == ErrorNone || hits(written_q, RegError)) error_q <= error;
       waited_q <= waits;
-      events_q <= events | events_q & ~(hits(written_q, RegInterruptState) ? word[1:0] : '0);
-      if (hits(written_q, RegInterruptEnable)) enabled_q <= word[1:0];
+      events_q <= events | events_q & ~(hits(written_q, RegInterruptState) ? word[2:0] : '0);
+      if (hits(written_q, RegInterruptEnable)) enabled_q <= word[2:0] & {Kem, 2'b11};
       irq_o <= |(events_q & enabled_q);
     end
   end
@@ -106,7 +122,8 @@ module msntrup_ip_registers
   // ---- Reads
 
   localparam int Identity = IdentityMagic << IdentityMagicLsb |
-      IdentityVersion << IdentityVersionLsb | Evaluation << IdentityEvaluationLsb;
+      IdentityVersion << IdentityVersionLsb | Evaluation << IdentityEvaluationLsb |
+      int'(Kem) << IdentityKemLsb;
   localparam int Parameters = P << ParametersPLsb | Order << ParametersOrderLsb |
       ParametersSeedWords << ParametersSeedWordsLsb;
   localparam int KeySize = sk_bytes(P) << KeySizeSecretBytesLsb |
@@ -125,10 +142,12 @@ module msntrup_ip_registers
         word_o[StatusStateLsb+:StatusStateBits] = state_i;
         word_o[StatusSeededLsb] = seeded_i;
         word_o[StatusReseedingLsb] = reseeding_i;
+        word_o[StatusWantsEntropyLsb] = wants_entropy_i;
       end
       RegError: word_o[ErrorCodeLsb+:ErrorCodeBits] = error_q;
-      RegInterruptState: word_o[1:0] = events_q;
-      RegInterruptEnable: word_o[1:0] = enabled_q;
+      RegInterruptState: word_o[2:0] = events_q;
+      RegInterruptEnable: word_o[2:0] = enabled_q;
+      RegLock: word_o[1:0] = lock_o;
       RegEvaluation: word_o[EvaluationMasksOffLsb] = masks_off_o;
       default: ;
     endcase

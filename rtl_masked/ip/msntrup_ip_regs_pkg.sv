@@ -20,8 +20,14 @@ package msntrup_ip_regs_pkg;
   localparam address_t RegPublicKey = 12'h030;
   localparam address_t RegCiphertext = 12'h034;
   localparam address_t RegSharedSecret = 12'h038;
+  localparam address_t RegPeerKey = 12'h040;
+  localparam address_t RegPublicOutput = 12'h044;
+  localparam address_t RegExportedKey = 12'h048;
+  localparam address_t RegLock = 12'h04c;
+  localparam address_t RegTestEntropy = 12'h050;
 
   localparam int IdentityEvaluationLsb = 0, IdentityEvaluationBits = 1;
+  localparam int IdentityKemLsb = 1, IdentityKemBits = 1;
   localparam int IdentityVersionLsb = 8, IdentityVersionBits = 8;
   localparam int IdentityVersion = 1;
   localparam int IdentityMagicLsb = 16, IdentityMagicBits = 16;
@@ -35,16 +41,22 @@ package msntrup_ip_regs_pkg;
   localparam int DataSizeCiphertextBytesLsb = 0, DataSizeCiphertextBytesBits = 16;
   localparam int DataSizeSecretBytesLsb = 16, DataSizeSecretBytesBits = 16;
   localparam int CommandZeroizeLsb = 0, CommandZeroizeBits = 1;
+  localparam int CommandTestLsb = 1, CommandTestBits = 1;
   localparam int CommandOpcodeLsb = 8, CommandOpcodeBits = 8;
   localparam int StatusStateLsb = 0, StatusStateBits = 3;
   localparam int StatusSeededLsb = 8, StatusSeededBits = 1;
   localparam int StatusReseedingLsb = 9, StatusReseedingBits = 1;
+  localparam int StatusWantsEntropyLsb = 10, StatusWantsEntropyBits = 1;
   localparam int ErrorCodeLsb = 0, ErrorCodeBits = 4;
   localparam int InterruptStateDoneLsb = 0, InterruptStateDoneBits = 1;
   localparam int InterruptStateErrorLsb = 1, InterruptStateErrorBits = 1;
+  localparam int InterruptStateAlertLsb = 2, InterruptStateAlertBits = 1;
   localparam int InterruptEnableDoneLsb = 0, InterruptEnableDoneBits = 1;
   localparam int InterruptEnableErrorLsb = 1, InterruptEnableErrorBits = 1;
+  localparam int InterruptEnableAlertLsb = 2, InterruptEnableAlertBits = 1;
   localparam int EvaluationMasksOffLsb = 0, EvaluationMasksOffBits = 1;
+  localparam int LockKeyLsb = 0, LockKeyBits = 1;
+  localparam int LockSecretsLsb = 1, LockSecretsBits = 1;
   // verilator lint_on UNUSEDPARAM
 
   typedef enum logic [7:0] {
@@ -53,7 +65,11 @@ package msntrup_ip_regs_pkg;
     OpcodeDecapsulate = 3,
     OpcodeDecapsulateToSideload = 4,
     OpcodeDiscard = 5,
-    OpcodeReseed = 6
+    OpcodeReseed = 6,
+    OpcodeGenerate = 7,
+    OpcodeEncapsulate = 8,
+    OpcodeEncapsulateToSideload = 9,
+    OpcodeExportKey = 10
   } opcode_e;
 
   typedef enum logic [2:0] {
@@ -61,7 +77,10 @@ package msntrup_ip_regs_pkg;
     StateEmpty = 1,
     StateBusy = 2,
     StateReady = 3,
-    StateSecret = 4
+    StateSecret = 4,
+    StateOutput = 5,
+    StateExport = 6,
+    StateAlert = 7
   } state_e;
 
   typedef enum logic [3:0] {
@@ -72,7 +91,8 @@ package msntrup_ip_regs_pkg;
     ErrorUnseeded = 4,
     ErrorOrder = 5,
     ErrorShort = 6,
-    ErrorLong = 7
+    ErrorLong = 7,
+    ErrorLocked = 8
   } error_e;
 
   function automatic logic is_readable(address_t address);
@@ -86,7 +106,10 @@ package msntrup_ip_regs_pkg;
       RegInterruptState,
       RegInterruptEnable,
       RegEvaluation,
-      RegSharedSecret
+      RegSharedSecret,
+      RegPublicOutput,
+      RegExportedKey,
+      RegLock
     };
   endfunction
 
@@ -100,7 +123,10 @@ package msntrup_ip_regs_pkg;
       RegSeed,
       RegSecretKey,
       RegPublicKey,
-      RegCiphertext
+      RegCiphertext,
+      RegPeerKey,
+      RegLock,
+      RegTestEntropy
     };
   endfunction
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// All of msntrup_ip but the core and the generator: the bus, the registers and a buffer per share.
+// All of an IP block but the core and the generator: the bus, the registers and a buffer per share.
 //
 // Security:  only s_axi_wdata and the read path carry words of different shares, one at a time.
 //            Everything that they feed, and everything that feeds them, is a gated register.
@@ -9,7 +9,8 @@ module msntrup_ip_wrapper
 #(
     parameter int Order      = 1,
     parameter int P          = 761,
-    parameter int Evaluation = 0
+    parameter int Evaluation = 0,
+    parameter bit Kem        = 1'b0
 ) (
     input  logic clk_i,
     input  logic rst_ni,
@@ -65,13 +66,20 @@ module msntrup_ip_wrapper
     output logic [7:0]          public_data_o,
     input  logic                ss_valid_i,
     output logic                ss_ready_o,
-    input  logic [Order:0][7:0] ss_data_i
+    input  logic [Order:0][7:0] ss_data_i,
+
+    // Only with Kem. The exported key shares ss_data_i, and has a valid and a ready of its own.
+    input  logic [1:0]  lock_i,
+    input  kem_flags_t  kem_i,
+    output kem_drives_t kem_o,
+    input  logic [7:0]  pub_data_i,
+    output logic [31:0] test_word_o
 );
 
   request_t write, read;
   logic answer;
 
-  msntrup_ip_axi #(.Evaluation(Evaluation)) u_axi (
+  msntrup_ip_axi #(.Evaluation(Evaluation), .Kem(Kem)) u_axi (
       .clk_i,
       .rst_ni,
       .awvalid_i(s_axi_awvalid),
@@ -99,11 +107,14 @@ module msntrup_ip_wrapper
 
   state_e state;
   error_e error;
-  logic command, reseed, seeded;
+  logic command, test, reseed, seeded, wants_entropy, takes_entropy, alerted_q;
+  logic [1:0] lock;
   logic [CommandOpcodeBits-1:0] opcode;
   logic [31:0] register_word;
 
-  msntrup_ip_registers #(.Order(Order), .P(P), .Evaluation(Evaluation)) u_registers (
+  always_ff @(posedge clk_i) alerted_q <= kem_i.alert;
+
+  msntrup_ip_registers #(.Order(Order), .P(P), .Evaluation(Evaluation), .Kem(Kem)) u_registers (
       .clk_i,
       .rst_ni,
       .write_i     (write),
@@ -111,8 +122,12 @@ module msntrup_ip_wrapper
       .low_strobe_i(s_axi_wstrb[0]),
       .read_i      (read),
       .word_o      (register_word),
-      .zeroize_i,
+      .zeroize_i   (zeroize_i || kem_i.alert && !alerted_q),
       .zeroize_o,
+      .test_o      (test),
+      .lock_i,
+      .lock_o      (lock),
+      .wants_entropy_i(wants_entropy),
       .command_o   (command),
       .opcode_o    (opcode),
       .masks_off_o,
@@ -134,16 +149,20 @@ module msntrup_ip_wrapper
   msntrup_pkg::wipe_t wipe;
   buffer_op_t [Order:0] lane_op;
   buffer_op_t public_op;
-  logic [Order:0] reveal;
+  logic [Order+1:0] reveal;
   logic key_sideload, secret_sideload, buffered_key_valid, collecting;
 
-  msntrup_ip_sequencer #(.Order(Order), .P(P)) u_sequencer (
+  msntrup_ip_sequencer #(.Order(Order), .P(P), .Kem(Kem)) u_sequencer (
       .zeroize_i        (zeroize_o),
       .seeded_i         (seeded),
       .write_i          (write),
       .read_i           (read),
       .command_i        (command),
       .opcode_i         (opcode),
+      .test_i           (test),
+      .lock_i           (lock),
+      .wants_entropy_o  (wants_entropy),
+      .takes_entropy_o  (takes_entropy),
       .state_o          (state),
       .error_o          (error),
       .reseed_o         (reseed),
@@ -165,17 +184,32 @@ module msntrup_ip_wrapper
 
   // ---- Buffers
 
-  logic [31:0] unused_public_word;
+  logic [31:0] public_word, public_answer;
 
   msntrup_ip_buffer #(.Words(public_words(P))) u_public (
       .clk_i,
       .wipe_i    (wipe),
       .op_i      (public_op),
       .bus_word_i(s_axi_wdata),
-      .word_o    (unused_public_word),
-      .byte_i    ('0),
+      .word_o    (public_word),
+      .byte_i    (pub_data_i),
       .byte_o    (public_data_o)
   );
+
+  if (Kem) begin : gen_kem
+    always_ff @(posedge clk_i) public_answer <= reveal[Order+1] ? public_word : '0;
+
+    msntrup_gated_flop #(.Width(32)) u_test_gate (
+        .clk_i,
+        .pass_i(takes_entropy),
+        .d_i   (s_axi_wdata),
+        .q_o   (test_word_o)
+    );
+  end else begin : gen_core
+    logic unused_kem;
+    assign unused_kem = ^{public_word, reveal[Order+1], takes_entropy};
+    assign {public_answer, test_word_o} = '0;
+  end
 
   logic [Order:0][31:0] revealed;
 
@@ -201,7 +235,7 @@ module msntrup_ip_wrapper
     );
 
     assign sk_data_o[s] = key_sideload ? sideload_key_data_i[s] : key_byte;
-    assign sideload_secret_data_o[s] = secret_sideload ? ss_data_i[s] : '0;
+    assign sideload_secret_data_o[s] = sideload_secret_valid_o ? ss_data_i[s] : '0;
   end
 
   // ---- Read data. It is zero between answers. A zeroize clears even a word that waits for RREADY.
@@ -209,14 +243,16 @@ module msntrup_ip_wrapper
   logic [31:0] answer_word;
 
   always_comb begin
-    answer_word = register_word;
+    answer_word = register_word | public_answer;
     for (int s = 0; s <= Order; s++) answer_word |= revealed[s];
   end
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || zeroize_o && read.address == RegSharedSecret) s_axi_rdata <= '0;
-    else if (answer) s_axi_rdata <= answer_word;
-    else if (s_axi_rready) s_axi_rdata <= '0;
+    if (!rst_ni || zeroize_o && read.address inside {RegSharedSecret, RegExportedKey}) begin
+      s_axi_rdata <= '0;
+    end else if (answer || s_axi_rready) begin
+      s_axi_rdata <= answer ? answer_word : '0;
+    end
   end
 
 endmodule

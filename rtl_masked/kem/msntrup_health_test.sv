@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Public: notices a random generator that has stopped. Each of its bits must change in every window.
+// Public: notices a random generator that has stopped. Each bit must change in every window.
 //
 // It has bits of its own, since a probe on this logic would see them all. A fair bit fails a window
 // with a chance of 2^-63, and a stuck one within two windows.

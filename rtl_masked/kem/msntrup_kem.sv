@@ -29,9 +29,9 @@ module msntrup_kem
     parameter int HashRound = 0,
     parameter int Blinded   = 0,
 
-    localparam setting_t Setting = '{
-        P, RqTaps, RqRows, R3Lanes, HashWidth, 1, R3Group, Hardened, R3Split, HashRound, 1, Blinded, 1
-    },
+    localparam setting_t Setting = kem_setting(
+        P, RqTaps, RqRows, R3Lanes, HashWidth, R3Group, Hardened, R3Split, HashRound, Blinded
+    ),
     localparam int RandomBits = kem_random_bits(Order, Setting, Protected == 1)
 ) (
     input  logic                  clk_i,
@@ -161,7 +161,8 @@ module msntrup_kem
   assign agree = states[0] == states[Copies-1];
   assign answers = agree && !alert_o ? all_answers[0] : '0;
 
-  assign {cmd_ready_o, entropy_ready_o, sk_ready_o} = {answers.command, answers.entropy, answers.sk};
+  assign {cmd_ready_o, entropy_ready_o} = {answers.command, answers.entropy};
+  assign sk_ready_o = answers.sk;
   assign {pub_valid_o, key_valid_o, ss_valid_o} = {answers.pub, answers.key, answers.ss};
   assign {phase_o, keyed_o} = {entry.stage, states[0].keyed};
   assign zeroize_done_o = entry.ending == OwnCommand && !start && !states[0].used;
@@ -321,7 +322,8 @@ module msntrup_kem
       .clk_i,
       .wipe_i       (wipe),
       .rnd_i        (sampler_rnd),
-      .write_i      (entry.ending == OwnEntropy && tick && now.bytes == msntrup_byte_pkg::BytesIdle),
+      .write_i      (entry.ending == OwnEntropy && tick &&
+                     now.bytes == msntrup_byte_pkg::BytesIdle),
       .windex_i     (index_t'(count)),
       .word_i       (entropy_data_i),
       .op_i         (entry.sample),

@@ -142,7 +142,8 @@ module msntrup_kem_control
       .*
   );
 
-  assign at_rest_o = core_at_rest || entry.ending inside {OwnCommand, OwnPeerTaken, OwnPublicSent} ||
+  assign at_rest_o = core_at_rest ||
+      entry.ending inside {OwnCommand, OwnPeerTaken, OwnPublicSent} ||
       entry.ending == OwnEntropy && count == '0;
 
   always_ff @(posedge clk_i) begin
@@ -156,7 +157,8 @@ module msntrup_kem_control
   end
 
   assign state_o = '{
-      wipe: wipe, step: step, count: count, start: start, keyed: keyed_q, used: used_q, digit: digit_q
+      wipe: wipe, step: step, count: count, start: start, keyed: keyed_q, used: used_q,
+      digit: digit_q
   };
 
 endmodule

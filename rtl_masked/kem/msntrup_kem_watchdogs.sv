@@ -90,8 +90,10 @@ module msntrup_kem_watchdogs
 
     if (now_i.core.ending == EndR3) foreground = R3Product;
     else if (now_i.core.ending == EndTally) foreground = Judge;
-    else if (now_i.sample != SampleNothing) foreground = now_i.sample == SampleShort ? Short : Small;
-    else if (now_i.ending == OwnPublic) foreground = now_i.open == PublicInvertUnit ? R3Inverse : Encode;
+    else if (now_i.sample != SampleNothing)
+      foreground = now_i.sample == SampleShort ? Short : Small;
+    else if (now_i.ending == OwnPublic)
+      foreground = now_i.open == PublicInvertUnit ? R3Inverse : Encode;
     else foreground = 0;
   end
 

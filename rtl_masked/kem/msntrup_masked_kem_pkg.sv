@@ -118,17 +118,28 @@ package msntrup_masked_kem_pkg;
     logic [3:0]               digit;
   } control_state_t;
 
+  // verilator lint_off UNUSEDPARAM
   // Steps in series, and coefficients a cycle, of the inversion in R/3.
   localparam int UnitInverterWidth = 8;
   // The random bits that only the health test takes, at every order.
   localparam int MonitorBits = 8;
+  // verilator lint_on UNUSEDPARAM
 
   // Random bits at order 1 beside those of the core's units: the reveal's, and the guard's.
   function automatic int guard_bits(int p);
     return msntrup_tally_pkg::tally_bits(p) + 1;
   endfunction
 
-  function automatic int kem_random_bits(int order, msntrup_core_pkg::setting_t setting, bit guarded);
+  function automatic msntrup_core_pkg::setting_t kem_setting(
+      int p, int taps, int rows, int lanes, int hash_width, int group, int hardened, int split,
+      int hash_round, int blinded);
+    return '{
+        p, taps, rows, lanes, hash_width, 1, group, hardened, split, hash_round, 1, blinded, 1
+    };
+  endfunction
+
+  function automatic int kem_random_bits(int order, msntrup_core_pkg::setting_t setting,
+                                         bit guarded);
     /* verilator lint_off UNUSEDSIGNAL */
     msntrup_core_pkg::sizes_t sizes = msntrup_core_pkg::core_sizes(setting);
     /* verilator lint_on UNUSEDSIGNAL */

@@ -127,7 +127,12 @@ module msntrup_public_unit
   coeff_t third;
   logic [1:0] remainder;
 
-  msntrup_thirds u_thirds (.clk_i, .value_i(decoded_i), .quotient_o(third), .remainder_o(remainder));
+  msntrup_thirds u_thirds (
+      .clk_i,
+      .value_i    (decoded_i),
+      .quotient_o (third),
+      .remainder_o(remainder)
+  );
 
   msntrup_delay #(.Width(IndexBits + 1), .Cycles(2)) u_third_tags (
       .clk_i,
@@ -137,10 +142,12 @@ module msntrup_public_unit
 
   always_comb begin
     unique case (op_i)
-      PublicGiveDigit: {coeff_valid_o, coeff_index_o, coeff_o} = {scaled_valid, scaled_index, scaled};
+      PublicGiveDigit:
+      {coeff_valid_o, coeff_index_o, coeff_o} = {scaled_valid, scaled_index, scaled};
       PublicTakeH: {coeff_valid_o, coeff_index_o, coeff_o} = {revealed_valid_i, index, revealed_i};
       PublicGiveThird:
-      {coeff_valid_o, coeff_index_o, coeff_o} = {third_valid, third_index, third + Thirds[remainder]};
+      {coeff_valid_o, coeff_index_o, coeff_o} =
+          {third_valid, third_index, third + Thirds[remainder]};
       default:
       {coeff_valid_o, coeff_index_o, coeff_o} = {decoded_valid_i, decoded_index_i, decoded_i};
     endcase

@@ -46,7 +46,12 @@ module msntrup_reveal_port
         op_i == PublicTakeBytes ? CoeffBits'(byte_i[s]) : value_i[s];
   end
 
-  msntrup_gated_flop #(.Width($bits(word))) u_gate (.clk_i, .pass_i(shows), .d_i(word), .q_o(word_q));
+  msntrup_gated_flop #(.Width($bits(word))) u_gate (
+      .clk_i,
+      .pass_i(shows),
+      .d_i   (word),
+      .q_o   (word_q)
+  );
 
   msntrup_reveal #(.Order(Order), .Width(CoeffBits)) u_reveal (
       .clk_i,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Checks the secret verdicts, and the parity of the secret RAM, without joining any secret's shares.
+// Checks the secret verdicts, and the parity of the secret RAM, without joining a secret's shares.
 //
 // Function:  a second tally counts the weight of the r that is re-encrypted, which must be right,
 //            and the mismatches of a second comparison, which must give the first one's verdict.

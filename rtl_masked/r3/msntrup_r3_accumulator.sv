@@ -7,8 +7,8 @@
 // Latency:   sum in cycle 0, carry in cycle 1, position_i in cycle 2, and the result ResultCycles
 //            after that. It never stalls.
 // Random:    accumulator_bits * d(d+1)/2 fresh bits a cycle.
-// Security:  PINI with glitches and transitions: a gap between chains, or with Split two adders that
-//            take turns, give the bubbles.
+// Security:  PINI with glitches and transitions: a gap between chains, or with Split two adders
+//            that take turns, give the bubbles.
 module msntrup_r3_accumulator
   import msntrup_pkg::*;
   import msntrup_gadget_pkg::*;
@@ -62,7 +62,9 @@ module msntrup_r3_accumulator
     assign place = column == 1 ? position_i.column : position_i.row;
     assign due = position_i.useful && place < place_t'(P);
     assign resume = due && (column == 1 ? position_i.resume_column : position_i.resume_row);
-    always_ff @(posedge clk_i) {add_q, resume_q} <= {due && !(column == 1 && position_i.last), resume};
+    always_ff @(posedge clk_i) begin
+      {add_q, resume_q} <= {due && !(column == 1 && position_i.last), resume};
+    end
 
     msntrup_r3_adders #(.Order(Order), .Sides(Sides)) u_adders (
         .clk_i,

@@ -6,7 +6,7 @@
 // Latency:   AdderCycles. It never stalls.
 // Random:    2 * Sides * d(d+1)/2 fresh bits a cycle.
 // Security:  PINI with glitches; feedback needs a bubble. With two sides, the one that side_i does
-//            not name holds bubbles, so a stream without gaps may feed the sums of one to the other.
+//            not name holds bubbles, so a stream without gaps may feed one's sums to the other.
 module msntrup_r3_adders
   import msntrup_gadget_pkg::*;
 #(

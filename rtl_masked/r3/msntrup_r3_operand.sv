@@ -69,7 +69,11 @@ module msntrup_r3_operand
       .z_o  (folded)
   );
 
-  msntrup_delay #(.Width($bits(late)), .Cycles(AdderCycles)) u_late (.clk_i, .d_i(folded), .q_o(late));
+  msntrup_delay #(.Width($bits(late)), .Cycles(AdderCycles)) u_late (
+      .clk_i,
+      .d_i(folded),
+      .q_o(late)
+  );
 
   if (Split) begin : gen_split
     logic summed;

@@ -71,7 +71,7 @@ module msntrup_r3_walk
   // Shifts, since a product would take an FPGA's multiplier.
   function automatic place_t place(block_t block);
     narrow_t sum = narrow_t'(lane_q);
-    for (int j = 0; j < $bits(narrow_t); j++) if (Lanes[j]) sum += narrow_t'(block) << j;
+    for (int b = 0; b < $bits(narrow_t); b++) if (Lanes[b]) sum += narrow_t'(block) << b;
     return place_t'(sum);
   endfunction
 

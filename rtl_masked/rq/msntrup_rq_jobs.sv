@@ -36,7 +36,8 @@ module msntrup_rq_jobs
   assign column_ends = sweep_q == $bits(sweep_q)'(Sweeps - 1);
   assign pass_ends = !is_secret || column_ends && column_q == 2'(Taps - 1);
   assign first = pass_q == '0 && column_q == '0 && sweep_q == '0;
-  assign last = pass_ends && pass_q == (is_secret ? 2'd3 : Blinded && job_q == RqMultiplyH ? 2'd2 : 2'd0);
+  assign last = pass_ends &&
+      pass_q == (is_secret ? 2'd3 : Blinded && job_q == RqMultiplyH ? 2'd2 : 2'd0);
 
   always_ff @(posedge clk_i) begin
     go_o <= !clear_i && (takes || done_i && !last);

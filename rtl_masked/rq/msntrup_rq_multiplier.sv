@@ -239,7 +239,7 @@ module msntrup_rq_multiplier
   localparam coeff_t [3:0] StartValues = {
     start_value(0, ternary_digits(Q)),
     start_value(0, 4 * Taps),
-    start_value(-2 * Scale - (2 ** CoeffBits - 1), Blinded ? 2 : 1),  // less the all-ones word in ~c
+    start_value(-2 * Scale - (2 ** CoeffBits - 1), Blinded ? 2 : 1),  // less the ones in ~c
     start_value((Q - 1) / 2 * Scale, 1)
   };
 

@@ -4,7 +4,7 @@
 // Coefficients are stored times 4^Steps, which the reducer's Montgomery steps divide out again.
 // They are readable Steps + 1 cycles after the last write. Stream k starts k * Spacing terms
 // further on; its term follows step_i by 4 + k cycles. With fill_i the terms are fixed numbers, so
-// that no ciphertext can silence the idle rows. If Blinded, blind_i makes two more polynomials of h.
+// that no ciphertext can silence the idle rows. If Blinded, blind_i splits h in two.
 module msntrup_rq_operand
   import msntrup_pkg::*;
   import msntrup_rq_pkg::*;

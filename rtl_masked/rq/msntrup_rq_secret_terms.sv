@@ -73,7 +73,11 @@ module msntrup_rq_secret_terms
       .q_o   (term_q)
   );
 
-  msntrup_delay #(.Width($bits(late)), .Cycles(Cycles - 4)) u_late (.clk_i, .d_i(term_q), .q_o(late));
+  msntrup_delay #(.Width($bits(late)), .Cycles(Cycles - 4)) u_late (
+      .clk_i,
+      .d_i(term_q),
+      .q_o(late)
+  );
 
   // An idle refresh must not show a probe several bits of the shared bus.
   logic [Copies*CopyBits-1:0] rnd_q;

@@ -151,7 +151,8 @@ module msntrup_sampler_draws
 
   always_ff @(posedge clk_i) begin
     written_index <= write ? written_index + 1'b1 : '0;
-    done_o <= !wipe_i.active && !write && written_index != '0 && written_sweep == 3'(DrawSweeps - 1);
+    done_o <= !wipe_i.active && !write && written_index != '0 &&
+        written_sweep == 3'(DrawSweeps - 1);
   end
 
   msntrup_wiped_ram #(.Shares(Order + 1), .Width(2 * CoeffBits - 1), .Depth(P)) u_sums (

@@ -234,7 +234,8 @@ def constants(goal: Goal) -> str:
     # A tilde holds a row together while the lines are filled.
     lines = textwrap.indent(textwrap.fill(", ".join(table), 94), " " * 6).replace("~", " ")
     return (
-        f"  localparam int Bits{name} = {bits};\n" * goal.hpc3
+        f"  localparam int Bits{name} = {bits};\n"
+        * goal.hpc3
         + f"  localparam int Rows{name} = {len(table)};\n"
         f"  localparam row_t Plan{name}[Rows{name}] = '{{\n{lines}\n  }};\n\n"
     )

@@ -21,6 +21,8 @@ SHARES = ORDER + 1
 PERIOD = 2
 
 REGISTERS = {register.inst_name: register for register in read_registers()}
+KEM_BLOCK_FROM = REGISTERS["PEER_KEY"].address_offset
+COMMON_REGISTERS = {k: v for k, v in REGISTERS.items() if v.address_offset < KEM_BLOCK_FROM}
 
 
 def field(register, name):

@@ -49,15 +49,21 @@ class Device(ctypes.Structure):
         ("max_polls", c_uint32),
         ("allow_evaluation", c_int),
         ("sizes", c_size_t * 4),
+        ("is_kem", c_int),
+        ("wait", c_void_p),
     )
 
 
 class CDriver:
-    """`before_read` maps a register to a coroutine function that may disturb the block."""
+    """`before_read` maps a register to a coroutine function that may disturb the block.
+
+    `flips` maps a register to the bits that the bus inverts in every word written to it.
+    """
 
     def __init__(self, block):
         self.block, self.library = block, ctypes.CDLL(os.environ["DRIVER"])
         self.key_words, self.before_read, self.draws_left = [], {}, float("inf")
+        self.flips, self.poll_cycles = {}, 150
         hooks = Read(resume(self._read)), Write(resume(self._write)), Random(self._random)
         self.device = Device(*hooks, max_polls=1000, allow_evaluation=EVALUATION)
 
@@ -70,14 +76,14 @@ class CDriver:
     async def _read(self, _, offset):
         if disturb := self.before_read.get(NAMES[offset]):
             await disturb()
-        if NAMES[offset] == "STATUS":
-            await self.block.idle(150)
+        if NAMES[offset] == "STATUS" and self.poll_cycles:
+            await self.block.idle(self.poll_cycles)
         return await self.block.read(NAMES[offset])
 
     async def _write(self, _, offset, word):
         if NAMES[offset] == "SECRET_KEY":
             self.key_words.append(word.to_bytes(4, "little"))
-        await self.block.write(NAMES[offset], word)
+        await self.block.write(NAMES[offset], word ^ self.flips.get(NAMES[offset], 0))
 
     def _random(self, _, target, count):
         self.draws_left -= 1

@@ -4,7 +4,17 @@
 import random
 
 import cocotb
-from block import REGISTERS, SEED_WORDS, Block, accepted_case, as_words, join, pack, split_key
+from block import (
+    COMMON_REGISTERS,
+    REGISTERS,
+    SEED_WORDS,
+    Block,
+    accepted_case,
+    as_words,
+    join,
+    pack,
+    split_key,
+)
 from cocotbext.axi import AxiResp
 
 test = cocotb.test(timeout_time=400_000)
@@ -102,7 +112,7 @@ async def addresses_outside_the_map(dut):
     """With a key in the buffers, so that reading it back or overwriting it would show."""
     block, case = await Block.start(dut), accepted_case()
     await block.write_key(*split_key(case.sk))
-    mapped = {register.address_offset: register for register in REGISTERS.values()}
+    mapped = {register.address_offset: register for register in COMMON_REGISTERS.values()}
     key, end = REGISTERS["SECRET_KEY"].address_offset, max(mapped) + 4
     aliases = [random.choice([*mapped]) | 1 << bit for bit in range(end.bit_length(), 12)]
 

@@ -12,6 +12,7 @@ from msntrup.rtl_masked.ip.generate import FOLDER
 FIRST_ORDER = {"Order": 1, "P": 29, "Evaluation": 0}
 SECOND_ORDER = {"Order": 2, "P": 29, "Evaluation": 1}
 BENCHES = ["use_bench", "refusal_bench", "fault_bench", "c_driver_bench"]
+KEM_TESTS = "^kem_ip_bench.(?!.*pqcrypto)"
 C_FLAGS = ["-x", "c", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-O2"]
 
 
@@ -61,3 +62,18 @@ def test_sntrup761_through_the_c_driver(run_block):
     constants = load_design("ip").constants
     names = ("Order", "P", "Evaluation", "RqTaps", "RqRows", "R3Lanes")
     run_block("c_driver_bench", {name: constants[name] for name in names}, only="vectors")
+
+
+def test_the_kem_block(run_bench, c_driver):
+    sources, env = ["kem_ip_bench.sv"], FIRST_ORDER | {"DRIVER": c_driver}
+    run_bench("kem_ip_bench", "kem_ip_bench", sources, FIRST_ORDER, KEM_TESTS, env, ports_only=True)
+
+
+@pytest.mark.signoff
+def test_the_kem_block_talks_to_pqcrypto(run_bench, c_driver):
+    constants = load_design("kem_ip").constants
+    names = ("Order", "P", "Evaluation", "Stages", "RqTaps", "RqRows", "R3Lanes")
+    parameters = {name: constants[name] for name in names}
+    env = parameters | {"DRIVER": c_driver}
+    sources = ["kem_ip_bench.sv"]
+    run_bench("kem_ip_bench", "kem_ip_bench", sources, parameters, "pqcrypto", env, ports_only=True)

@@ -5,6 +5,7 @@ import random
 
 import cocotb
 from block import (
+    COMMON_REGISTERS,
     EVALUATION,
     ORDER,
     PARAMS,
@@ -40,14 +41,14 @@ async def identity_and_reset_values(dut):
     await block.write("INTERRUPT_STATE", pack("INTERRUPT_STATE", done=1))
     sizes = {"secret_bytes": PARAMS.sk_stream_bytes, "public_bytes": PARAMS.pk_stream_bytes}
     from_hardware = {
-        "IDENTITY": {"evaluation": EVALUATION},
+        "IDENTITY": {"evaluation": EVALUATION, "kem": 0},
         "PARAMETERS": {"p": PARAMS.p, "order": ORDER},
         "KEY_SIZE": sizes,
         "DATA_SIZE": {"ciphertext_bytes": PARAMS.ciphertext_bytes, "secret_bytes": HASH_BYTES},
-        "STATUS": {"state": "EMPTY", "seeded": 1, "reseeding": 1},
+        "STATUS": {"state": "EMPTY", "seeded": 1, "reseeding": 1, "wants_entropy": 0},
         "SHARED_SECRET": {"data": 0},
     }
-    for name, register in REGISTERS.items():
+    for name, register in COMMON_REGISTERS.items():
         if register.has_sw_readable:
             resets = {part.inst_name: part.get_property("reset") for part in register.fields()}
             assert await block.read(name) == pack(name, **resets | from_hardware.get(name, {}))

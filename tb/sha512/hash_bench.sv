@@ -21,7 +21,8 @@ module hash_bench #(
     output logic [8*(Order+1)-1:0] digest_data_o
 );
 
-  localparam int RandomBits = msntrup_sha512_engine_pkg::random_bits(Order, DigitWidth, RoundCycles);
+  localparam int RandomBits =
+      msntrup_sha512_engine_pkg::random_bits(Order, DigitWidth, RoundCycles);
   localparam int Words = (RandomBits + 31) / 32;
 
   logic [Words-1:0][31:0] random_q;

@@ -13,8 +13,8 @@ EXECUTIONS = (
     "gadget depends on itself"
 )
 REVEALED = (
-    "the revealed values may be public. The proof does not look at them: a reveal of the key itself "
-    "would pass"
+    "the revealed values may be public. The proof does not look at them: a reveal of the key "
+    "itself would pass"
 )
 SCAN = "a flip-flop's cell does not leak an input that its held pins keep it from taking"
 

@@ -16,7 +16,7 @@ _MAX_COMPARED_INPUTS = 16
 
 
 def check_leaves(parts: Partition, seconds: float) -> int:
-    """Raise unless every gadget is PINI with glitches, or a sound reveal. Returns how many differ."""
+    """Raise unless every leaf is PINI with glitches, or a sound reveal. Returns how many differ."""
     by_body = {gadget.body: gadget for gadget in reversed(parts.gadgets)}
     distinct: dict[Hashable, Gadget] = {body.shape: gadget for body, gadget in by_body.items()}
     for gadget in distinct.values():

@@ -67,7 +67,7 @@ class Model:
         return self.cell_of[net]
 
     def silence_alert(self) -> Port | None:
-        """Keep the design's alert low, if it has one: it depends on data that only a fault gives."""
+        """Keep the design's alert low, if it has one: only a fault gives the data that raise it."""
         handshake = self.parts.design.handshake
         if not (handshake and handshake.alert) or not (cell := self.register_of(handshake.alert)):
             return None

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
 """The leaves in which shares join: each must be declared, and must show nothing but its value.
 
-A reveal's registers are affine in its inputs, so ranks decide exactly what any probes learn. It is a
-pipeline with new random bits for each execution, so a transition shows the same of two of them.
+A reveal's registers are affine in its inputs, so ranks decide exactly what any probes learn. It is
+a pipeline with new random bits for each execution, so a transition shows the same of two of them.
 """
 
 import time
@@ -67,7 +67,9 @@ def _form(gadget: Gadget, net: int, forms: dict[int, int]) -> int:
         raise LimitReached(f"too many nets meet in {gadget.path} to check that reveal")
     ones, columns = truth_columns(len(sources))
     values = {constant: ones * value for constant, value in body.constants.items()}
-    table = evaluate(body.wiring.gates, net, values | dict(zip(sources, columns, strict=True)), ones)
+    table = evaluate(
+        body.wiring.gates, net, values | dict(zip(sources, columns, strict=True)), ones
+    )
     table ^= ones * (table & 1)
     form, rest = 0, table
     for source, column in zip(sources, columns, strict=True):

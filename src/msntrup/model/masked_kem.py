@@ -86,7 +86,7 @@ def entropy_for_small(poly: Poly) -> bytes:
 
 
 def entropy_for_short(poly: Poly) -> bytes:
-    """The lowest draw takes a sign while one is left, and the highest only if all places need one."""
+    """The lowest draw takes a sign while one is left, and the highest only if it must."""
     coefficients = in_turn(poly)
     return _words(np.where(coefficients == 0, 0xFFFF_FF00, coefficients > 0))
 

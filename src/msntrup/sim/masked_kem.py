@@ -41,7 +41,9 @@ class MaskedKem:
         key = masked_kem.keygen(params, kept(random, drawn))
         operation = self._design.require_handshake().operations[KEYGEN].repeated(key.attempts)
         split = operation.inputs[0].length
-        made = self._core.perform(operation, attempt=bytes(drawn[:split]), rest=bytes(drawn[split:]))
+        made = self._core.perform(
+            operation, attempt=bytes(drawn[:split]), rest=bytes(drawn[split:])
+        )
         exported = self._core.perform("export")
         public, secret, rho_at = made.outputs["pk"], exported.outputs["key"], 2 * params.small_bytes
         public_key, key_hash = public[:-HASH_BYTES], public[-HASH_BYTES:]

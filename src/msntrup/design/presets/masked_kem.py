@@ -17,13 +17,17 @@ _Strings = dict[str, list[bytes]]
 def first_try(rng: np.random.Generator, count: int, parameters: Mapping[str, int]) -> _Strings:
     """Entropy whose first attempt succeeds, so that all traces have the same length."""
     params = param_set(parameters["p"])
-    halves = ([masked_kem.invertible_entropy(params, rng.bytes) for _ in "gv"] for _ in range(count))
+    halves = (
+        [masked_kem.invertible_entropy(params, rng.bytes) for _ in "gv"] for _ in range(count)
+    )
     return {"attempt": [b"".join(pair) for pair in halves]}
 
 
 def keygen(attempt: Values, rest: Values, parameters: Mapping[str, int]) -> list[bytes]:
     params = param_set(parameters["p"])
-    keys = (masked_kem.keygen(params, BytesIO(bytes(row)).read) for row in np.hstack([attempt, rest]))
+    keys = (
+        masked_kem.keygen(params, BytesIO(bytes(row)).read) for row in np.hstack([attempt, rest])
+    )
     return [model.split_secret_key(params, key.secret)[1] for key in keys]
 
 
