@@ -33,6 +33,7 @@ COMMANDS = {
     "tvla template": ("msntrup.tvla.leakage.template_command", "attack traces with templates"),
     "tvla vcd": ("msntrup.tvla.vcd_command", "turn VCD files into power traces"),
     "attack key": ("msntrup.tvla.attack.key_command", "recover the key from simulated power"),
+    "attack ephemeral": ("msntrup.tvla.attack.ephemeral_command", "attack f or r in one trace"),
     "attack oracle": ("msntrup.tvla.attack.oracle_command", "spot a failed decryption in a trace"),
     "attack distance": ("msntrup.tvla.attack.distance_command", "measure second-order leakage"),
     "faults": ("msntrup.faults.command", "inject faults into a netlist"),

@@ -52,20 +52,23 @@ module masked_bench;
 
     if (at(StepRefresh, 10)) begin
       u_dut.u_tally.u_count.q_o[0] <= !u_dut.u_tally.u_count.q_o[0];
-      u_dut.u_r3.u_tap_read.gen_line.line_q <= '1;
+      u_dut.u_bytes.u_sequencer.offer_q <= u_dut.u_bytes.u_sequencer.offer_q.first().next();
+      u_dut.u_bytes.u_sequencer.message_q.secret_bytes <= 12'd4;
       u_dut.u_bytes.u_selector.u_writing.gen_line.line_q <= '1;
-      u_dut.u_r3.u_sweeps.done_o <= 1'b1;
+      u_dut.u_r3.u_done.done_o <= 1'b1;
+    end
+    if (at(StepRefresh, 12)) begin
+      u_dut.u_bytes.u_sequencer.offer_q <= u_dut.u_bytes.u_sequencer.offer_q.first();
     end
     if (at(StepRefresh, 20)) begin
       u_dut.u_r3.u_filter.u_nonzero.u_w.q_o[0] <= !u_dut.u_r3.u_filter.u_nonzero.u_w.q_o[0];
       u_dut.u_bus.gen_zero.u_zero.u_refresh.u_z.q_o[0] <= !u_dut.zero[0][0];
     end
 
-    if (at(StepMultiplyF, 2)) u_dut.u_bytes.u_key_reader.u_valid.gen_line.line_q <= '1;
+    if (at(StepLoadTaps, 5)) u_dut.u_rq.u_multiplier.u_taps.u_read.gen_line.line_q <= '1;
     if (at(StepMultiplyF, 20)) u_dut.u_rq.u_multiplier.waddr_q <= u_dut.u_rq.u_multiplier.position;
-    if (at(StepEncode, 5)) u_dut.u_r3.u_due.gen_line.line_q <= '1;
 
-    if (upset_i && u_dut.step == StepHashInput && u_dut.u_sha512.hash_re) begin
+    if (upset_i && u_dut.step == StepHashConfirm && u_dut.u_sha512.hash_re) begin
       u_dut.u_sha512.u_datapath.in2.use_sum <= 1'b1;
     end
 
@@ -79,12 +82,11 @@ module masked_bench;
       u_dut.u_store.decoding_o <= 1'b0;
     end
 
-    if (at(StepOutput, 0) && ss_valid_o) begin
-      u_dut.u_sha512.u_reader.gen_share[0].u_byte.q_o <= ~u_dut.digest_data[0];
+    if (upset_i && u_dut.step == StepHashSession && u_dut.digest_valid) begin
+      u_dut.u_sha512.u_assert_digest.waiting_q <= 1'b1;
     end
     if (at(StepOutput, 1) && !ss_ready_i && u_dut.u_assert_ss.waiting_q) begin
       u_dut.u_schedule.start_o <= 1'b1;
-      u_dut.u_sha512.u_reader.valid_o <= 1'b0;
     end
   end
 

@@ -38,10 +38,11 @@ def test_the_control_has_an_oracle(attack):
     ],
     ids=["order1", "order2"],
 )
-def test_total_power_does_not_give_the_key(attack, words):
-    result = attack("key", *words, *BOTH_NOISES)
+@pytest.mark.parametrize("config", ["default", "balanced"])
+def test_total_power_does_not_give_the_key(attack, words, config):
+    result = attack("key", "--config", config, *words, "--secret=f", "--secret=ginv", *BOTH_NOISES)
     assert result["verdict"] == "not broken"
-    assert result["phase"], "an attack without a template shows nothing"
+    assert any(each["phase"] for each in result["attacks"]), "it needs a template to show anything"
 
 
 def test_the_key_store_alone_gives_the_key(attack):

@@ -3,8 +3,8 @@
 
     python tests/benchmarks/explore_area.py [--again] [SETTING ...]
 
-A SETTING is P,ORDER,TAPS,ROWS,LANES,WIDTH,SHARING,HARDENED. Each is synthesized and added to the
-record; --again does so for all recorded ones.
+A SETTING is P,ORDER,TAPS,ROWS,LANES,WIDTH,SHARING,HARDENED,SPLIT,ROUND,OVERLAP. Each is
+synthesized and added to the record; --again does so for all recorded ones.
 Each error that it prints is that of a model fitted to the other syntheses.
 """
 

@@ -7,7 +7,7 @@ import pytest
 from msntrup import model
 from msntrup.design import load_design
 from msntrup.netlists.synthesis import synthesize
-from msntrup.params import HASH_BYTES
+from msntrup.params import HASH_BYTES, PHASES
 from msntrup.tvla.simulation.lanes import LANES, to_values
 from msntrup.tvla.simulation.program import compile_circuit
 from msntrup.tvla.simulation.simulator import Simulator
@@ -41,12 +41,19 @@ class Bench:
         latches = (ram.read_data for ram in self.circuit.rams)
         return self.simulator.read(np.concatenate([self.circuit.flops.q, *latches]))
 
-    def key_shares(self):
-        """[share, byte, lane]. The toy's byte RAM is so small that it is made of registers."""
-        count = 2 * self.design.params.small_bytes + HASH_BYTES
-        names = "u_bytes.u_ram.gen_share[{}].u_ram.mem[{}]"
-        nets = [[self.circuit.signals[names.format(s, i)] for i in range(count)] for s in (0, 1)]
-        return np.array([[to_values(self.simulator.read(byte)) for byte in row] for row in nets])
+    def key_written_in_decode(self):
+        """[share, byte, lane], as the byte RAMs take it while that phase lasts."""
+        simulator, count = self.simulator, 2 * self.design.params.small_bytes + HASH_BYTES
+        names = {self.circuit.cell_name(ram.cell): ram for ram in self.circuit.rams}
+        rams = [names[name] for name in sorted(names) if name.startswith("u_bytes.u_ram.")]
+        written = [{} for _ in rams]
+        while PHASES[to_values(simulator.read("phase_o"))[0]] != "multiply_f":
+            simulator.step()
+            for ram, words in zip(rams, written, strict=True):
+                if simulator.read(np.array([ram.write_enable], np.int32)).any():
+                    address = int(to_values(simulator.read(ram.write_address))[0])
+                    words[address] = to_values(simulator.read(ram.write_data))
+        return np.array([[words[address] for address in range(count)] for words in written])
 
     def zeroize(self):
         """Returns the words of each RAM whose last write, if any, was not a zero."""

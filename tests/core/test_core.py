@@ -3,6 +3,7 @@
 
 import importlib
 import random
+from itertools import product
 
 import pytest
 
@@ -13,10 +14,17 @@ from msntrup.sim import Simulation
 
 TOY = PARAM_SETS["toy"]
 OTHER_SETS = [name for name in PARAM_SETS if name not in ("toy", "sntrup761")]
-CYCLES = {"default": 51_886, "small": 194_323, "fast": 31_268}
+CYCLES = {
+    "default": 44_986,
+    "small": 161_782,
+    "fast": 23_782,
+    "balanced": 26_661,
+    "fastest": 17_569,
+}
 
 # Several sweeps of both products, the last partly filled, and a reducer that shares random bits.
 NARROW = {"RqTaps": 2, "RqRows": 4, "R3Lanes": 8, "HashWidth": 16, "ReducerSharing": 2}
+OVERLAPPED = {"RqRows": 4, "R3Lanes": 8, "HashRound": 10, "Overlap": 1, "Blinded": 1}
 
 
 def all_outside_vectors(msntrup, shared, name, *options):
@@ -48,7 +56,11 @@ def test_one_key_serves_fresh_ciphertexts_of_pqcrypto():
             assert core.decaps(bytes(ciphertext)).ss == expected, (secret_key, ciphertext)
 
 
-@pytest.mark.parametrize(("order", "overrides"), [(1, {}), (2, NARROW)], ids=["default", "narrow"])
+@pytest.mark.parametrize(
+    ("order", "overrides"),
+    [(1, {}), (2, NARROW), (1, OVERLAPPED)],
+    ids=["default", "narrow", "overlapped"],
+)
 class TestToy:
     @pytest.fixture
     def design(self, order, overrides):
@@ -96,6 +108,10 @@ class TestToy:
         ("ReducerSharing=3", "ReducerSharing must be 1, 2, 4 or 8"),
         ("R3Group=0", "R3Group must be 1 or more"),
         ("Hardened=2", "Hardened must be 0 or 1"),
+        ("R3Split=2", "R3Split must be 0 or 1"),
+        ("HashRound=9", "HashRound must be 0, or 10 or 11 at HashWidth 32"),
+        ("Overlap=2", "Overlap must be 0 or 1"),
+        ("Blinded=2", "Blinded must be 0 or 1"),
     ],
 )
 def test_illegal_widths_are_refused(msntrup, setting, message):
@@ -106,7 +122,7 @@ def test_illegal_widths_are_refused(msntrup, setting, message):
 
 @pytest.mark.signoff
 @pytest.mark.parametrize(
-    ("config", "order"), [("default", 1), ("default", 2), ("default", 3), ("small", 1), ("fast", 1)]
+    ("config", "order"), [*product(CYCLES, [1]), *product(("default", "balanced"), (2, 3))]
 )
 def test_all_vectors_of_sntrup761(msntrup, shared, config, order):
     options = ("--config", config, "--order", order)
@@ -114,14 +130,21 @@ def test_all_vectors_of_sntrup761(msntrup, shared, config, order):
 
 
 @pytest.mark.signoff
+@pytest.mark.parametrize("config", ["default", "balanced"])
 @pytest.mark.parametrize("name", OTHER_SETS)
-def test_all_vectors_of_the_other_sets(msntrup, shared, name):
-    assert all_outside_vectors(msntrup, shared, name) < 3 * CYCLES["default"]
+def test_all_vectors_of_the_other_sets(msntrup, shared, name, config):
+    assert all_outside_vectors(msntrup, shared, name, "--config", config) < 3 * CYCLES[config]
+
+
+@pytest.mark.signoff
+def test_all_vectors_with_blinded_reencryption(msntrup, shared):
+    options = ("--config", "balanced", "--set", "Blinded=1")
+    assert all_outside_vectors(msntrup, shared, "sntrup761", *options) > CYCLES["balanced"]
 
 
 @pytest.mark.signoff
 def test_all_vectors_of_the_control_without_hardening(msntrup, shared):
-    assert all_outside_vectors(msntrup, shared, "sntrup761", "--set", "Hardened=0") == 47_247
+    assert all_outside_vectors(msntrup, shared, "sntrup761", "--set", "Hardened=0") == 43_828
 
 
 @pytest.mark.signoff

@@ -33,7 +33,7 @@ def test_the_random_input_keeps_its_width(options, bits):
 
 @pytest.mark.parametrize(
     ("config", "hardened", "rows", "lanes", "group"),
-    [("default", 1, 19, 64, 2), ("default", 0, 20, 96, 96), ("small", 1, 5, 18, 2)],
+    [("default", 1, 20, 64, 2), ("default", 0, 20, 85, 85), ("small", 1, 6, 14, 2)],
 )
 def test_rows_and_lanes_pay(config, hardened, rows, lanes, group):
     constants = load_design("core", config=config, overrides={"Hardened": hardened}).constants

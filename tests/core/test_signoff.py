@@ -7,12 +7,15 @@ pytestmark = pytest.mark.signoff
 
 # Gate equivalents and RAM bits. The default has the thesis's, with 15 % more area above order 1.
 BUDGETS = {
-    ("default", 1): (201_112, 189_440),
+    ("default", 1): (175_000, 189_440),
     ("default", 2): (429_351, 246_272),
     ("default", 3): (690_115, 294_912),
-    ("small", 1): (100_000, 189_440),
+    ("small", 1): (85_000, 160_000),
     ("fast", 1): (400_000, 250_000),
+    ("balanced", 1): (213_000, 250_000),
+    ("fastest", 1): (600_000, 400_000),
 }
+GENERATOR_GE_A_BIT = {"balanced": 37, "fastest": 37}
 
 
 @pytest.fixture
@@ -29,7 +32,7 @@ def synth(msntrup, tmp_path):
 def test_area(synth, config, order):
     report = synth("--config", config, "--order", order, "--target", "asic")
     most_ge, most_ram = BUDGETS[config, order]
-    assert report["ge"] <= most_ge
+    assert report["ge"] + GENERATOR_GE_A_BIT.get(config, 0) * report["random_bits"] <= most_ge
     assert report["ram_bits"] <= most_ram
 
 
@@ -42,5 +45,6 @@ def test_higher_orders_fit_an_artix7(synth, order, part):
     assert synth("--order", order, "--target", "xc7")["smallest_artix7"] == part
 
 
-def test_clock(synth):
-    assert synth("--target", "ecp5", "--place")["fmax_mhz"] >= 80
+@pytest.mark.parametrize("config", ["default", "balanced"])
+def test_clock(synth, config):
+    assert synth("--config", config, "--target", "ecp5", "--place")["fmax_mhz"] >= 80

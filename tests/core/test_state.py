@@ -27,12 +27,16 @@ def test_a_wipe_leaves_no_trace(bench, phase):
 def test_every_decapsulation_shares_the_key_anew(bench):
     bench.host.reset()
     bench.load_key()
-    wait_for(bench.simulator, "ct_ready_o")
-    before = bench.key_shares()
-    for _ in range(2):
+
+    def stored_key():
         bench.send(ct=bench.case.ct)
+        shares = bench.key_written_in_decode()
         assert bench.host.receive("ss", HASH_BYTES)[0].tobytes() == bench.case.ss
-        after = bench.key_shares()
+        return shares
+
+    before = stored_key()
+    for _ in range(2):
+        after = stored_key()
         assert (after[0] ^ after[1] == before[0] ^ before[1]).all()
         flips = np.unpackbits((after ^ before)[0].astype(np.uint8)[..., None], axis=-1).mean(axis=1)
         assert ((flips > 0.35) & (flips < 0.65)).all()

@@ -8,10 +8,13 @@ import pytest
 from msntrup.design import load_design
 from msntrup.explore.area import AreaModel, ram_bits, recorded_syntheses
 from msntrup.explore.cycles import cycles
+from msntrup.explore.formulas import rtl
 from msntrup.explore.search import TOLERANCE, Candidate, fastest_that_fits, front
-from msntrup.explore.space import Setting, core_of, settings
+from msntrup.explore.space import GROUP, Setting, core_of, settings
 from msntrup.netlists.report import make_report
 from msntrup.params import PARAM_SETS
+
+from ..core.test_core import CYCLES
 
 TOY = ("--params", "toy")
 
@@ -32,14 +35,23 @@ def candidate(cycles, ge):
 def test_the_units_are_those_that_the_rtl_builds(seed, params):
     setting = seeded_setting(params, seed, hardened=int(seed != 1))
     built = load_design("core", params=params, overrides=setting.parameters).constants
-    rq, r3, _, bus = core_of(built["P"], setting)
-    names = "Rows", "Terms", "Lanes", "Group", "RandomBits"
-    assert [rq.rows, rq.terms, r3.lanes, r3.group, bus] == [built[name] for name in names]
+    rq, r3, _, bus, *_ = core_of(built["P"], setting)
+    names = "Rows", "Lanes", "Group", "RandomBits"
+    assert [rq.rows, r3.lanes, r3.group, bus] == [built[name] for name in names]
 
 
-def test_the_cycles_are_those_of_the_simulation(msntrup):
-    setting = Setting.of(load_design("core").constants)
-    assert cycles(core_of(761, setting)) == msntrup("decaps", "--json").cycles
+@pytest.mark.parametrize("params", ["toy", "sntrup761"])
+def test_the_sizes_are_those_of_the_rtls_own_function(params):
+    p = PARAM_SETS[params].p
+    for each in random.Random(1).sample(list(settings(p)), 40):
+        bits = rtl("core.core_random_bits", 1, p, *each[:5], GROUP, *each[5:])
+        assert core_of(p, each).bus == bits, each
+
+
+@pytest.mark.parametrize("config", CYCLES)
+def test_the_cycles_are_those_of_the_simulation(config):
+    setting = Setting.of(load_design("core", config=config).constants)
+    assert cycles(core_of(761, setting)) == CYCLES[config]
 
 
 def test_the_model_is_close_to_every_recorded_synthesis():
@@ -92,7 +104,7 @@ def test_a_budget_that_holds_no_core(msntrup, tmp_path, limits, message):
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize("config", ["small", "default", "fast"])
+@pytest.mark.parametrize("config", CYCLES)
 def test_each_named_budget_gives_a_core_as_fast(msntrup, tmp_path, config):
     named = make_report(design := load_design("core", config=config), "asic")
     limits = ("--max-ge", round(named["ge"]), "--max-random-bits", named["random_bits"])

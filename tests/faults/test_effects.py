@@ -16,6 +16,7 @@ from msntrup.netlists.synthesis import synthesize
 from msntrup.tvla.simulation.lanes import to_values
 
 GUARDED = str(Path(__file__).parents[2] / "verify/examples/guarded.toml")
+KEY_WORD = "u_rq.u_multiplier.u_taps.u_ram.gen_share[1].u_ram.mem[8]"
 
 
 def campaign_of(design, kind=Kind.FLIP, alerts=None):
@@ -112,11 +113,11 @@ def core_effects():
     phases = campaign.golden.phases
     spots = {
         "accept": ("u_tally.equal_o", 0, phases["session_key"][0]),
-        "owner": ("u_schedule.owner_o", 1, phases["multiply_f"][20]),
+        "owner": ("u_schedule.owners_o", 2, phases["multiply_f"][20]),
         "wipe": ("u_schedule.u_wipe.wipe_o", 6, phases["wipe"][10]),
         "count": ("u_schedule.count_o", 3, phases["encode"][2]),
-        "key": ("u_bytes.u_ram.gen_share[1].u_ram.mem[0]", 0, phases["load_ciphertext"][0]),
-        "spent key": ("u_bytes.u_ram.gen_share[1].u_ram.mem[0]", 0, phases["output"][0]),
+        "key": (KEY_WORD, 0, phases["multiply_f"][0]),
+        "spent key": (KEY_WORD, 0, phases["output"][0]),
         "output": ("u_schedule.count_o", 4, phases["output"][20]),
     }
     faults = [

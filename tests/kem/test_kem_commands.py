@@ -90,7 +90,7 @@ def test_a_breakdown_is_a_finding(msntrup, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (("keygen", "--order", 1), "add --plain"),
+        (("keygen", "core", "--params", "toy"), "has no key generation"),
         (("keygen", "plain_core", "--params", "toy"), "has no key generation"),
         (("keygen", *PLAIN, "--random", RANDOM[:100]), "100 random bytes, but it takes 116"),
         (("keygen", *PLAIN, "--random", b"my secret words"), "bad hex"),

@@ -5,6 +5,7 @@ import pytest
 
 from msntrup.design import load_design
 from msntrup.netlists.synthesis import NETLIST, build_netlist
+from msntrup.params import PARAM_SETS
 
 from .layout import flattened_by_yosys
 
@@ -40,7 +41,8 @@ def excesses(report):
     ("target", "config", "order"),
     [
         *(("asic", "default", order) for order in (1, 2, 3)),
-        *(("asic", config, 1) for config in ("small", "fast")),
+        *(("asic", config, 1) for config in ("small", "fast", "fastest")),
+        *(("asic", "balanced", order) for order in (1, 2, 3)),
         *(("xc7", "default", order) for order in (1, 2)),
     ],
 )
@@ -63,3 +65,12 @@ def test_the_core_flattened_on_sky130(proved, shared, tmp_path):
     netlist = build_netlist(design, "asic", library) / NETLIST
     flat = flattened_by_yosys(netlist, design.top, tmp_path)
     assert proved("--netlist", flat, "--liberty", library)["gadgets_found_by"] == "wiring"
+
+
+@pytest.mark.parametrize("name", [name for name in PARAM_SETS if name not in ("toy", "sntrup761")])
+def test_balanced_in_the_other_sets(proved, name):
+    assert proved("--config", "balanced", "--params", name)["fan_out"]["value"] <= MOST_GADGETS
+
+
+def test_blinded_reencryption(proved):
+    assert proved("--config", "balanced", "--set", "Blinded=1")["fan_out"]["value"] <= MOST_GADGETS

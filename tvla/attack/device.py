@@ -129,15 +129,21 @@ class Device:
         FixedKeyStimulus(self.design, masks).prepare(recorder, rng)
         lanes = [secret_keys[lane % len(secret_keys)] for lane in range(LANES)]
         sent = [ciphertexts[lane % len(ciphertexts)] for lane in range(LANES)]
-        split = {key: split_secret_key(self.params, key) for key in set(secret_keys)}
-        secret, public = (as_rows([split[key][part] for key in lanes]) for part in (0, 1))
         host = LaneHost(self.design, recorder, rng, masks)
         with contextlib.suppress(_CutShortError):
             host.reset()
-            given = decapsulate(host, secret, public, as_rows(sent))
-            expected = [decaps(self.params, lanes[lane], sent[lane]) for lane in _CHECKED_LANES]
-            require_equal("a shared secret", given[_CHECKED_LANES], as_rows(expected))
+            self.perform(host, lanes, sent, rng)
         return recorder.recording(host.phases)
+
+    def perform(
+        self, host: LaneHost, keys: Sequence[bytes], sent: Sequence[bytes], rng: np.random.Generator
+    ) -> None:
+        """What a trace holds after the reset, with a key and a ciphertext for each lane."""
+        split = {key: split_secret_key(self.params, key) for key in set(keys)}
+        secret, public = (as_rows([split[key][part] for key in keys]) for part in (0, 1))
+        given = decapsulate(host, secret, public, as_rows(sent))
+        expected = [decaps(self.params, keys[lane], sent[lane]) for lane in _CHECKED_LANES]
+        require_equal("a shared secret", given[_CHECKED_LANES], as_rows(expected))
 
     def parts_of(self, module: str) -> list[str]:
         """The parts that add up to this module's power."""

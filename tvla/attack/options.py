@@ -4,7 +4,7 @@
 import argparse
 import json
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -13,9 +13,10 @@ from matplotlib.figure import Figure
 
 from msntrup import files
 from msntrup.command import Outcome, at_least
-from msntrup.design import add_design_arguments, default_folder, design_from_args
+from msntrup.design import Design, add_design_arguments, default_folder, design_from_args
 from msntrup.design.decapsulation import require_decapsulation
 from msntrup.errors import InputError, Status
+from msntrup.netlists.circuit import Circuit
 from msntrup.report import PAGE, RESULT, Header, Page, add_report_argument, claim_report
 from msntrup.tvla.attack.ciphertexts import Family
 from msntrup.tvla.attack.device import Device, View
@@ -33,9 +34,14 @@ MAX_TRACES = 10**9
 MAX_VIEWS = 64
 NOT_SECURE = "That does not show that the core is secure: a better attack may succeed."
 
+DeviceMaker = Callable[[Design, Circuit, PowerModel], Device]
 
-def add_bench_arguments(parser: argparse.ArgumentParser, traces: str, family: Family) -> None:
-    add_design_arguments(parser)
+
+def add_bench_arguments(
+    parser: argparse.ArgumentParser, traces: str, family: Family | None, design: str | None = None
+) -> None:
+    """Without a `family`, the attacker sends no ciphertext."""
+    add_design_arguments(parser, default=design)
     add = parser.add_argument
     add("--traces", type=at_least(1, MAX_TRACES), required=True, metavar="N", help=traces)
     add(
@@ -53,12 +59,14 @@ def add_bench_arguments(parser: argparse.ArgumentParser, traces: str, family: Fa
         help=f"measure only this instance, such as u_r3; may be repeated (default: {TOTAL})",
     )
     add("--model", choices=[*map(str, PowerModel)], help="the power model (default: toggles)")
-    add(
-        "--ciphertext",
-        choices=[*map(str, Family)],
-        default=family,
-        help=f"the kind that the attacker sends (default: {family})",
-    )
+    parser.set_defaults(ciphertext=family or Family.CONSTANT)
+    if family:
+        add(
+            "--ciphertext",
+            choices=[*map(str, Family)],
+            default=family,
+            help=f"the kind that the attacker sends (default: {family})",
+        )
     add_netlist_arguments(parser)
     add_report_argument(parser, " (default: under ./msntrup-out)")
 
@@ -84,7 +92,7 @@ class Bench:
     folder: Path
 
     @classmethod
-    def from_args(cls, name: str, args: argparse.Namespace) -> Self:
+    def from_args(cls, name: str, args: argparse.Namespace, make: DeviceMaker = Device) -> Self:
         design = design_from_args(args)
         require_decapsulation(design)
         modules, noises = args.modules or [TOTAL], args.noise or [0.0]
@@ -95,7 +103,7 @@ class Bench:
         claim_report(folder)
         origin, circuit = circuit_from_args(args, design)
         model, family = PowerModel(args.model or PowerModel.TOGGLES), Family(args.ciphertext)
-        device = Device(design, circuit, model)
+        device = make(design, circuit, model)
         for module in modules:
             device.parts_of(module)
         header = Header.of(circuit, design, {"ciphertext": family}, [args.netlist, *args.liberty])

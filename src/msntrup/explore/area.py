@@ -44,10 +44,16 @@ class AreaModel:
         counts = np.array([[row.get(name, 0) for name in names] for row in rows])
         costs, _ = nnls(counts / areas[:, None], np.ones(len(areas)))
         self._costs = dict(zip(names, costs.tolist(), strict=True))
+        self._areas: dict[int, float] = {}
 
     def ge(self, core: Core, order: int) -> int:
-        counts = (item for unit in units(core, order) for item in unit.counts.items())
-        return round(sum(self._costs[name] * count for name, count in counts))
+        return round(sum(map(self._area, units(core, order))))
+
+    def _area(self, unit: Unit) -> float:
+        # Units are cached for good, so each keeps its id.
+        if id(unit) not in self._areas:
+            self._areas[id(unit)] = sum(self._costs[k] * count for k, count in unit.counts.items())
+        return self._areas[id(unit)]
 
 
 def recorded_syntheses() -> list[Synthesis]:
@@ -77,8 +83,8 @@ def units(core: Core, order: int) -> tuple[Unit, ...]:
         _multiplier(core.rq, shares),
         _reducer(core.rq, shares),
         _r3(core.r3, shares),
-        _hash(core.hash_width, shares),
-        _rest(core.rq.p, core.bus, shares),
+        _hash(core.hash_width, core.hash_round, shares),
+        _rest(core.rq.p, core.bus, core.overlap, shares),
     )
 
 
@@ -99,9 +105,8 @@ def _unit(
 @cache
 def _multiplier(rq: Rq, shares: int) -> Unit:
     entries, word = rtl("rq.table_entries", rq.taps), rtl("rq.word_bits", rq.q, rq.terms)
-    polynomial = rtl("CoeffBits") * rq.p
-    rams = [polynomial, polynomial, *[2 * polynomial] * (rq.taps - 1)]
-    rams += [word * rq.period, 2 * rq.taps * rq.terms] * shares
+    rams = [rtl("CoeffBits") * rq.p] * 2 * rq.taps
+    rams += [word * rq.period, (entries + 1) * rq.terms] * shares
     a_share = {
         "row": rq.rows,
         "entry of a row": rq.rows * entries,
@@ -121,18 +126,22 @@ def _reducer(rq: Rq, shares: int) -> Unit:
 @cache
 def _r3(r3: R3, shares: int) -> Unit:
     refreshes = rtl("r3.stagger", r3.lanes, r3.group)
-    ands = rtl("r3.multiplier_bits", r3.lanes, r3.lanes)
-    a_share = {"lane": r3.lanes, "group": refreshes, "accumulator": 1}
-    return _unit(shares, {}, a_share, {"AND": ands, "refresh": refreshes}, [2 * r3.p] * 2 * shares)
+    ands = rtl("r3.multiplier_bits", r3.lanes, r3.lanes, r3.split)
+    a_share = {"lane": r3.lanes, "group": refreshes, "accumulator": 1, "split": r3.split}
+    rams = [2 * r3.p] * (3 + 2 * r3.split) + [
+        2 * r3.lanes * ceil_div(r3.p, r3.lanes)
+    ] * 2 * r3.split
+    return _unit(shares, {}, a_share, {"AND": ands, "refresh": refreshes}, rams * shares)
 
 
 @cache
-def _hash(width: int, shares: int) -> Unit:
+def _hash(width: int, cycles: int, shares: int) -> Unit:
     words = [rtl(f"sha512_engine.{name}Words") for name in ("History", "Term", "Block")]
     rams = [64 * count for count in (*words, words[0], words[2])] * shares
     a_share = {
         "bit of a digit": width,
         "stage of the adder": width * rtl("sha512_engine.adder_latency", width),
+        "short round": width * rtl("sha512_engine.is_short_round", width, cycles),
         "hash state": 1,
     }
     ands = rtl("sha512_engine.random_bits", 1, width)
@@ -140,9 +149,9 @@ def _hash(width: int, shares: int) -> Unit:
 
 
 @cache
-def _rest(p: int, bus: int, shares: int) -> Unit:
-    rams = [8 * rtl("byte.secret_ram_bytes", p)] * shares
-    rams += [8 * ceil_div(rtl("decode.store_bytes", p), 2)] * 2
+def _rest(p: int, bus: int, overlap: int, shares: int) -> Unit:
+    rams = [8 * rtl("byte.secret_ram_bytes", p, overlap), 2 * p] * shares + [2 * p]
+    rams += [8 * ceil_div(rtl("decode.store_bytes", p), 2)] * 2 * (1 + overlap)
     rams.append(2 * rtl("decode.ValueBits") * rtl("decode.value_words", p))
     ands = rtl("byte.ByteUnitBits") + rtl("tally.tally_bits", p)
     public = {"decoder": 1, "address bit": p.bit_length()}

@@ -7,6 +7,7 @@ from typing import Any
 from pyslang import ast
 
 from msntrup.design import MASKED_CORE, load_design
+from msntrup.paths import MASKED_RTL_DIR
 
 
 @cache
@@ -22,6 +23,7 @@ def rtl(name: str, *arguments: int) -> int:
 def _session() -> Any:
     session = ast.ScriptSession()
     packages = [path for path in load_design(MASKED_CORE).sources if path.stem.endswith("_pkg")]
+    packages.append(MASKED_RTL_DIR / "msntrup_cycles_pkg.sv")
     session.eval("\n".join(path.read_text() for path in packages))
     return session
 

@@ -32,7 +32,7 @@ def candidates(
     cores: dict[object, tuple[Core, Setting]] = {}
     for setting in settings:
         core = core_of(p, setting)
-        key = core.rq, core.r3, core.hash_width
+        key = core._replace(bus=0)
         if key not in cores or core.bus < cores[key][0].bus:
             cores[key] = core, setting
     pairs = rtl("gadget.pairs", order)

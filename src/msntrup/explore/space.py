@@ -9,9 +9,13 @@ from typing import NamedTuple
 from msntrup.explore.formulas import ceil_div, rtl
 
 GROUP = 2  # the default R3Group; a larger one would weaken the hardening
-NAMES = ("RqTaps", "RqRows", "R3Lanes", "HashWidth", "ReducerSharing", "Hardened")
+NAMES = (
+    *("RqTaps", "RqRows", "R3Lanes", "HashWidth", "ReducerSharing", "Hardened"),
+    *("R3Split", "HashRound", "Overlap"),
+)
 
 _TAPS, _HASH_WIDTHS, _SHARINGS = (2, 3, 4), (8, 16, 32, 64), (1, 2, 4, 8)
+_ROUNDS_TO_TRY = range(16)
 
 
 class Setting(NamedTuple):
@@ -23,10 +27,13 @@ class Setting(NamedTuple):
     hash_width: int
     sharing: int
     hardened: int
+    split: int = 1
+    hash_round: int = 0
+    overlap: int = 0
 
     @classmethod
     def of(cls, constants: Mapping[str, int]) -> "Setting":
-        return cls(*(constants[name] for name in NAMES))
+        return cls(*(constants[name] for name in NAMES if name in constants))
 
     @property
     def parameters(self) -> dict[str, int]:
@@ -52,7 +59,7 @@ class Rq(NamedTuple):
 
     @property
     def period(self) -> int:
-        return (self.p + max(self.rows, rtl("rq.upper_bits", self.q, self.terms))) | 1
+        return rtl("rq.sweep_period", self.p, self.rows, self.terms)
 
     @property
     def steps(self) -> int:
@@ -67,38 +74,62 @@ class R3(NamedTuple):
     p: int
     lanes: int
     group: int
+    split: int = 0
 
 
 class Core(NamedTuple):
-    """What is built. `bus` is the width of rnd_i at order 1."""
+    """What is built. `bus` is the width of rnd_i at order 1.
+
+    `hashes_beside` says that the bus lets the hash work while r is loaded.
+    """
 
     rq: Rq
     r3: R3
     hash_width: int
     bus: int
+    hash_round: int = 0
+    overlap: int = 0
+    hashes_beside: bool = True
 
 
 def settings(p: int, hardened: int = 1) -> Iterator[Setting]:
     """All but those with rows or lanes that save no sweep."""
     lanes = [count for count in _useful(p) if count > 1]
+    hashes = [
+        (width, cycles)
+        for width, cycles in product(_HASH_WIDTHS, _ROUNDS_TO_TRY)
+        if not cycles or rtl("sha512_engine.is_short_round", width, cycles)
+    ]
+    flows = [*((sharing, 0) for sharing in _SHARINGS), (1, 1)]
     for taps in _TAPS:
-        for rest in product(_useful(ceil_div(p, taps)), lanes, _HASH_WIDTHS, _SHARINGS):
-            yield Setting(taps, *rest, hardened)
+        choices = product(_useful(ceil_div(p, taps)), lanes, hashes, flows, (0, 1))
+        for rows, count, (width, cycles), (sharing, overlap), split in choices:
+            yield Setting(taps, rows, count, width, sharing, hardened, split, cycles, overlap)
 
 
 def core_of(p: int, setting: Setting) -> Core:
-    taps, rows, lanes, width, sharing, hardened = setting
+    """This and its helpers repeat core_sizes, which slang would take hours to run for all."""
+    taps, rows, lanes, width, sharing, hardened, split, cycles, overlap = setting
     # The bus is the widest of the units' needs, so each unit can be asked beside the least others.
-    bus = max(
-        rtl("core.core_random_bits", 1, p, taps, rows, 2, _HASH_WIDTHS[0], sharing),
-        rtl("r3.multiplier_bits", *(rtl("core.r3_lanes", p, lanes),) * 2) + _tally(p),
-        rtl("sha512_engine.random_bits", 1, width),
+    room = (
+        rtl("core.Unbounded")
+        if overlap
+        else max(
+            rtl("core.serial_bus", p, taps, rows, 2, _HASH_WIDTHS[0], sharing),
+            rtl("core.serial_bus", p, 2, 1, lanes, _HASH_WIDTHS[0], _SHARINGS[-1]),
+            rtl("sha512_engine.random_bits", 1, width),
+        )
     )
-    zeros = rtl("core.zero_sources", bus, p, taps) if hardened else 0
-    rows = _fitting_rows(bus, zeros, p, taps, rows, sharing)
-    group = GROUP if hardened else p
-    lanes = _fitting_lanes(bus - zeros - _tally(p), p, lanes, group)
-    return Core(Rq(p, taps, rows, sharing, hardened), R3(p, lanes, min(group, lanes)), width, bus)
+    zeros = rtl("core.zero_sources", room, p, taps) if hardened else 0
+    rq = Rq(p, taps, _fitting_rows(room, zeros, p, taps, rows, sharing), sharing, hardened)
+    r3 = _fitting_r3(room - zeros - _tally(p), p, lanes, GROUP if hardened else p, split)
+    cycles = _fitting_round(room, width, cycles)
+    hash_bits = rtl("sha512_engine.random_bits", 1, width, cycles)
+    factor_bits = rtl("byte.FallbackBits") + rtl("rq.encoder_ands", taps)
+    if overlap:
+        products = max(sum(_rq_bits(rq)), rtl("r3.multiplier_bits", *r3[1:]))
+        room = zeros + products + hash_bits + max(rtl("byte.ByteUnitBits"), factor_bits) + _tally(p)
+    return Core(rq, r3, width, room, cycles, overlap, zeros + hash_bits + factor_bits <= room)
 
 
 def _useful(work: int) -> list[int]:
@@ -109,19 +140,47 @@ def _tally(p: int) -> int:
     return rtl("tally.tally_bits", p)
 
 
-# These two repeat loops of msntrup_core_pkg, which slang would take minutes to run for all buses.
+@cache
+def _rq_bits(rq: Rq) -> tuple[int, int]:
+    """Of the product, and of the reducer."""
+    return (
+        rtl("rq.product_ands", rq.q, rq.rows, rq.terms),
+        rtl("rq.reducer_bits", rq.q, rq.terms, rq.sharing),
+    )
+
+
 @cache
 def _fitting_rows(bus: int, zeros: int, p: int, taps: int, most: int, sharing: int) -> int:
-    rq = Rq(p, taps, rtl("core.rq_rows", p, taps, most), sharing, 0)
-    needs = zeros + rq.ands, rtl("rq.reducer_bits", rq.q, rq.terms, sharing) + _tally(p)
-    if rq.rows > 1 and max(needs) > bus:
-        return _fitting_rows(bus, zeros, p, taps, rq.rows - 1, sharing)
-    return rq.rows
+    rows = rtl("core.rq_rows", p, taps, most)
+    multiplier, reducer = _rq_bits(Rq(p, taps, rows, sharing, 0))
+    if rows > 1 and max(zeros + multiplier, reducer + _tally(p)) > bus:
+        return _fitting_rows(bus, zeros, p, taps, rows - 1, sharing)
+    return rows
 
 
 @cache
-def _fitting_lanes(bits: int, p: int, most: int, group: int) -> int:
+def _fitting_r3(bits: int, p: int, most: int, group: int, split: int) -> R3:
+    def cycles(lanes: int, split: int) -> int:
+        return rtl("r3.product_cycles", p, lanes, group, split, 1)
+
+    lanes = _fitting_lanes(bits, p, most, group, 0)
+    if split:
+        fewer = _fitting_lanes(bits, p, most, group, 1)
+        if fewer >= rtl("r3.FewestSplitLanes") and cycles(fewer, 1) < cycles(lanes, 0):
+            return R3(p, fewer, min(group, fewer), 1)
+    return R3(p, lanes, min(group, lanes))
+
+
+@cache
+def _fitting_lanes(bits: int, p: int, most: int, group: int, split: int) -> int:
     lanes = rtl("core.r3_lanes", p, most)
-    if lanes > 2 and rtl("r3.multiplier_bits", lanes, group) > bits:
-        return _fitting_lanes(bits, p, lanes - 1, group)
+    if lanes > 2 and rtl("r3.multiplier_bits", lanes, group, split) > bits:
+        return _fitting_lanes(bits, p, lanes - 1, group, split)
     return lanes
+
+
+@cache
+def _fitting_round(bits: int, width: int, asked: int) -> int:
+    tried = (asked, asked + 1)
+    fits = (each for each in tried if rtl("sha512_engine.random_bits", 1, width, each) <= bits)
+    return rtl("sha512_engine.round_cycles", width, next(fits, 0))

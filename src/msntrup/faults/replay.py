@@ -65,6 +65,18 @@ class Replay:
         self._sensor = {flop: row for row, flop in enumerate(netlist.sensed.tolist())}
         self._ahead: Replay | None = None  # a run without faults, which waits in some cycle
 
+    def _start(self) -> None:
+        self._simulator.power_up()
+        self._lanes: dict[Effect, int] = dict.fromkeys(Effect, 0)
+        self._driven: dict[Port, Words] = {}
+        self._seen = [words for _, words in self._tape.reads]
+        self._released = [0] * len(self._seen)  # the lanes that read it before any alert
+        # The lanes that are in the same move since the same cycle.
+        self._parties: dict[tuple[int, int], int] = {}
+        self._awaited: list[int] = [0] * len(self._netlist.flags)
+        self._simulator.drive(ARMED, int(self._golden.first_cycle == 0))
+        self._enter(0, _ALL)
+
     def run(self, faults: Sequence[Fault]) -> list[Effect]:
         """The effect of each fault. There may be FAULTY_LANES of them.
 
@@ -127,18 +139,6 @@ class Replay:
         self._parties[key] ^= lanes
         if not self._parties[key]:
             del self._parties[key]
-
-    def _start(self) -> None:
-        self._simulator.power_up()
-        self._lanes: dict[Effect, int] = dict.fromkeys(Effect, 0)
-        self._driven: dict[Port, Words] = {}
-        self._seen = [words for _, words in self._tape.reads]
-        self._released = [0] * len(self._seen)  # the lanes that read it before any alert
-        # The lanes that are in the same move since the same cycle.
-        self._parties: dict[tuple[int, int], int] = {}
-        self._awaited: list[int] = [0] * len(self._netlist.flags)
-        self._simulator.drive(ARMED, int(self._golden.first_cycle == 0))
-        self._enter(0, _ALL)
 
     def _enter(self, index: int, lanes: int) -> None:
         if index == len(self._tape.moves):

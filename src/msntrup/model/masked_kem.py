@@ -91,6 +91,16 @@ def entropy_for_short(poly: Poly) -> bytes:
     return _words(np.where(coefficients == 0, 0xFFFF_FF00, coefficients > 0))
 
 
+def entropy_given_short(poly: Poly, rng: np.random.Generator) -> bytes:
+    """Uniform among all entropy that gives this polynomial."""
+    coefficients = in_turn(poly)
+    signs_left = np.cumsum(coefficients[::-1] != 0)[::-1]
+    edge = -(-(signs_left << 32) // np.arange(len(poly), 0, -1))
+    low, high = np.where(coefficients, 0, edge), np.where(coefficients, edge - 1, 1 << 32)
+    words = rng.integers(low, high)
+    return _words(np.where(coefficients, words & ~1 | (coefficients > 0), words))
+
+
 def replay_keygen(params: ParamSet, random: RandomBytes, blinds: RandomBytes) -> bytes:
     """Entropy that gives the key which the specification makes from `random`, retries included."""
     entropy, inverse = b"", None

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: Apache-2.0
+"""`prove` on the masked KEM and its sampler, and the faults in a reveal that it must catch."""
+
+from dataclasses import replace
+
+import pytest
+
+from msntrup.design import load_design
+from msntrup.netlists.circuit import ZERO
+from msntrup.netlists.synthesis import synthesize
+from msntrup.verify.compose.leaf_kinds import LIBRARY_LEAVES
+from msntrup.verify.compose.options import Options
+from msntrup.verify.compose.partition import partition
+from msntrup.verify.compose.proof import prove
+
+from ..editor import Editor
+from ..prove.mutations import rewire_leaf
+
+TOY = ("--params", "toy", "--config", "small")
+DESIGN = load_design("kem", params="toy", config="small")
+REVEAL = "u_port.u_reveal"
+
+
+@pytest.fixture(scope="module")
+def circuit():
+    return synthesize(DESIGN, "asic")
+
+
+def broken_rule(circuit, design=DESIGN):
+    proof = prove(circuit, design, Options(interrupts=0))
+    assert proof.verdict == "insecure", proof.explanation
+    return proof.violation.rule
+
+
+def test_the_toy_kem_is_secure_but_for_its_reveals(msntrup):
+    report = msntrup("prove", "kem", *TOY, "--interrupts", 5, "--json").json
+    assert report["verdict"] == "secure", report["violation"]
+    assert report["reveals"] == dict(DESIGN.reveals)
+
+
+def test_an_undeclared_reveal_fails(circuit):
+    declared = {path: what for path, what in DESIGN.reveals.items() if path != REVEAL}
+    assert broken_rule(circuit, replace(DESIGN, reveals=declared)) == "reveal"
+
+
+def test_a_reveal_without_its_refresh_fails(circuit):
+    edit = Editor(circuit)
+    held = next(node for node in circuit.instances if node.path == REVEAL)
+    flops = dict(zip(circuit.flops.d.tolist(), circuit.flops.q.tolist(), strict=True))
+    edit.rewrite_flop(flops[int(held.inputs["rnd_i"][0])], lambda _: ZERO)
+    assert broken_rule(edit.finish()) == "reveal"
+
+
+def test_a_reveal_without_random_bits_fails(circuit):
+    gadget = next(g for g in partition(circuit, DESIGN, LIBRARY_LEAVES).gadgets if g.path == REVEAL)
+    rewire_leaf(edit := Editor(circuit), gadget, (gadget.randoms[0], ZERO))
+    assert broken_rule(edit.finish()) == "freshness"
+
+
+def test_the_sampler_alone_is_right_and_secure(msntrup, tmp_path):
+    assert msntrup("prove", "sampler", "--params", "toy", "--interrupts", 10).status == 0
+    words = ("tvla", "simulate", "sampler", "--params", "toy", "--traces", 2048, "--seed", 1)
+    assert msntrup(*words, "--out", tmp_path).status == 0
+    assert msntrup(*words, "--out", tmp_path, "--no-masks").status == 1
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_the_kem_of_sntrup761_is_secure(msntrup, order):
+    report = msntrup("prove", "kem", "--order", order, "--json").json
+    assert report["verdict"] == "secure", report["violation"]
