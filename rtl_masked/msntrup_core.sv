@@ -269,7 +269,7 @@ module msntrup_core
 
   // ---- Products
 
-  logic reduced_valid, unused_value_valid;
+  logic reduced_valid, unused_value_valid, unused_operand_parity;
   logic [index_bits(P)-1:0] e_index;
   logic [Order:0][1:0] e;
   logic [Order:0][CoeffBits-1:0] unused_value;
@@ -290,6 +290,7 @@ module msntrup_core
       .op_i         (now.rq),
       .start_i      (start),
       .busy_o       (status.rq_busy),
+      .corrupt_o    (unused_operand_parity),
       .factor_rnd_i (factor_rnd[$high(factor_rnd):FallbackBits]),
       .product_rnd_i(product_rnd),
       .reducer_rnd_i(reducer_rnd),

@@ -73,7 +73,7 @@ module msntrup_byte_unit
   access_t port_read, refresh_read, key_read, compare_read, select_read, hash_read, read;
   access_t port_write, refresh_write, short_write, select_write, hash_write, step_write, write;
   byte_t rdata, wdata, port_data, refresh_data, short_data, select_data, hash_data;
-  logic refreshed, compared, selected;
+  logic refreshed, compared, selected, misled;
 
   assign read = port_read | refresh_read | key_read | compare_read | select_read | hash_read;
   assign step_write = port_write | refresh_write | short_write | select_write;
@@ -90,7 +90,7 @@ module msntrup_byte_unit
     assign written[s] = Width'({^wdata[s], wdata[s]});
     assign rdata[s]   = stored[s][7:0];
     always_ff @(posedge clk_i) begin
-      corrupt_o[s] <= Parity && !wipe_i.active && (corrupt_o[s] || ^stored[s]);
+      corrupt_o[s] <= Parity && !wipe_i.active && (corrupt_o[s] || ^stored[s] || s == 0 && misled);
     end
   end
 
@@ -221,6 +221,7 @@ module msntrup_byte_unit
       .accept_i      (verdict_i),
       .fed_o         (hash_fed_o),
       .busy_o        (hash_busy_o),
+      .misled_o      (misled),
       .read_o        (hash_read),
       .rdata_i       (rdata),
       .public_read_o (message_read_o),

@@ -24,6 +24,7 @@ module msntrup_hash_sequencer
     input  logic [Order:0] accept_i,
     output logic           fed_o,
     output logic           busy_o,
+    output logic           misled_o,  // a fault has changed what it hashes, or where that goes
 
     output access_t             read_o,
     input  logic [Order:0][7:0] rdata_i,
@@ -97,6 +98,7 @@ module msntrup_hash_sequencer
   assign begins = start_i && op_i != HashIdle;
   assign taken = msg_valid_o && msg_ready_i;
   assign busy_o = begins || job_q != HashIdle;
+  assign misled_o = job_q == HashIdle ? offer_q != OfferNone : message_q != message_of(job_q);
   assign fed_o = !begins && !(offer_q inside {OfferPrefix, OfferSecret});
 
   // offset_q is the next byte of the part that is being read.

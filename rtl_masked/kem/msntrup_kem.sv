@@ -430,7 +430,7 @@ module msntrup_kem
 
   // ---- Products
 
-  logic reduced_valid, value_valid;
+  logic reduced_valid, value_valid, operand_corrupt;
   index_t e_index;
   trit_t e;
   value_t value;
@@ -444,13 +444,15 @@ module msntrup_kem
       .Hardened(Hardened == 1),
       .Direct  (1'b1),
       .Blinded (Blinded == 1),
-      .Kem     (1'b1)
+      .Kem     (1'b1),
+      .Parity  (Guarded)
   ) u_rq (
       .clk_i,
       .wipe_i       (wipe),
       .op_i         (now.rq),
       .start_i      (start),
       .busy_o       (status.rq_busy),
+      .corrupt_o    (operand_corrupt),
       .factor_rnd_i (factor_rnd[$high(factor_rnd):FallbackBits]),
       .product_rnd_i(product_rnd),
       .reducer_rnd_i(reducer_rnd),
@@ -585,7 +587,7 @@ module msntrup_kem
 
     // The owners have no reset, and a ciphertext is canonical only from its start.
     assign fault = !agree || mistimed || settled_q && all_owners[0] != all_owners[1] ||
-        !wipe.active && (doubted || stuck || store_corrupt ||
+        !wipe.active && (doubted || stuck || store_corrupt || operand_corrupt ||
                          canonical && !canonical_q && decoding_q == status.decoding ||
                          deciding && !start && retry_o == invertible);
 
@@ -599,7 +601,7 @@ module msntrup_kem
     assign zeroize = zeroize_i || alert_o && !alerted_q;
   end else begin : gen_no_guard
     logic unused_checks;
-    assign unused_checks = ^{corrupt, store_corrupt};
+    assign unused_checks = ^{corrupt, store_corrupt, operand_corrupt};
     assign {alert_o, zeroize} = {1'b0, zeroize_i};
   end
 

@@ -23,6 +23,7 @@ module msntrup_rq_multiplier
     parameter  bit Direct     = 1'b0,
     parameter  bit Blinded    = 1'b0,
     parameter  bit Kem        = 1'b0,
+    parameter  bit Parity     = 1'b0,
     localparam int Entries    = table_entries(Taps),
     localparam int Q          = modulus(P),
     localparam int Sweeps     = ceil_div(P, Taps * Rows),
@@ -55,6 +56,7 @@ module msntrup_rq_multiplier
     input  run_t run_i,
     input  logic go_i,
     output logic done_o,
+    output logic corrupt_o,
 
     output logic                         word_due_o,
     output logic [Order:0][WordBits-1:0] word_o
@@ -174,7 +176,8 @@ module msntrup_rq_multiplier
       .Taps   (Taps),
       .Spacing(Rows * Sweeps),
       .Steps  (Steps),
-      .Blinded(Blinded)
+      .Blinded(Blinded),
+      .Parity (Parity)
   ) u_operand (
       .clk_i,
       .wipe_i,
@@ -185,6 +188,7 @@ module msntrup_rq_multiplier
       .blind_i  (go_i && run_i.kind == RunBlinding),
       .rnd_i    (rnd_i[CoeffBits-1:0]),
       .blinded_o(blinded),
+      .corrupt_o,
       .factor_i (run_i.factor),
       .fill_i   (Hardened && !running[RunProduct]),
       .restart_i(!sweeping[RunProduct]),

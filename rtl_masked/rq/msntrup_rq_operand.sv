@@ -5,6 +5,7 @@
 // They are readable Steps + 1 cycles after the last write. Stream k starts k * Spacing terms
 // further on; its term follows step_i by 4 + k cycles. With fill_i the terms are fixed numbers, so
 // that no ciphertext can silence the idle rows. If Blinded, blind_i splits h in two.
+// With Parity, corrupt_o follows the read of a word that has changed in its RAM.
 module msntrup_rq_operand
   import msntrup_pkg::*;
   import msntrup_rq_pkg::*;
@@ -14,6 +15,7 @@ module msntrup_rq_operand
     parameter  int Spacing   = 260,
     parameter  int Steps     = 5,
     parameter  bit Blinded   = 1'b0,
+    parameter  bit Parity    = 1'b0,
     localparam int IndexBits = index_bits(P)
 ) (
     input logic  clk_i,
@@ -29,6 +31,7 @@ module msntrup_rq_operand
     input  coeff_t rnd_i,
     /* verilator lint_on UNUSEDSIGNAL */
     output logic   blinded_o,
+    output logic   corrupt_o,
 
     input  factor_e           factor_i,
     input  logic              fill_i,
@@ -65,6 +68,10 @@ module msntrup_rq_operand
   logic blind_read, blind_write;
   logic [IndexBits-1:0] blind_rindex, blind_windex;
   coeff_t [1:0] halves;
+
+  localparam int StoredBits = CoeffBits + int'(Parity);
+  logic [Taps-1:0][Factors-1:0] odd;
+  always_ff @(posedge clk_i) corrupt_o <= Parity && odd != '0;
 
   assign c_o = gen_stream[0].words[FactorC];
 
@@ -114,17 +121,21 @@ module msntrup_rq_operand
       localparam factor_e Factor = factor_e'(factor);
       localparam bit Half = Factor inside {FactorSum, FactorBlind};
       logic lent;
+      coeff_t written;
+      logic [StoredBits-1:0] word;
+      assign written = Half ? halves[factor%2] : scaled[Steps];
+      assign {odd[k][factor], words[factor]} = {^word, coeff_t'(word)};
       assign lent = k == 0 && Factor == FactorH && blind_read;
 
-      msntrup_wiped_ram #(.Width(CoeffBits), .Depth(P)) u_ram (
+      msntrup_wiped_ram #(.Width(StoredBits), .Depth(P)) u_ram (
           .clk_i,
           .wipe_i,
           .we_i   (Half ? blind_write : write && written_h == (Factor == FactorH)),
           .waddr_i(Half ? blind_windex : windex),
-          .wdata_i(Half ? halves[factor%2] : scaled[Steps]),
+          .wdata_i(StoredBits'({^written, written})),
           .re_i   (lent || step && (factor_i == Factor || k == 0 && Factor == FactorC)),
           .raddr_i(lent ? blind_rindex : index),
-          .rdata_o(words[factor])
+          .rdata_o(word)
       );
     end
 

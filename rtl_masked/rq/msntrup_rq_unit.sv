@@ -22,6 +22,7 @@ module msntrup_rq_unit
     parameter  bit Direct      = 1'b0,
     parameter  bit Blinded     = 1'b0,
     parameter  bit Kem         = 1'b0,
+    parameter  bit Parity      = 1'b0,  // over the stored c and h
     localparam int Q           = modulus(P),
     localparam int Sweeps      = ceil_div(P, Taps * Rows),
     localparam int Terms       = Rows * Sweeps * most_passes(Q, Taps, Blinded, Kem),
@@ -33,6 +34,7 @@ module msntrup_rq_unit
     input  rq_op_e op_i,
     input  logic   start_i,
     output logic   busy_o,
+    output logic   corrupt_o,
 
     input logic [encoder_ands(Taps)*pairs(Order)-1:0] factor_rnd_i,
     input logic [ProductBits-1:0]                     product_rnd_i,
@@ -93,7 +95,8 @@ module msntrup_rq_unit
       .Hardened(Hardened),
       .Direct  (Direct),
       .Blinded (Blinded),
-      .Kem     (Kem)
+      .Kem     (Kem),
+      .Parity  (Parity)
   ) u_multiplier (
       .rnd_i       (product_rnd_i),
       .coeff_is_h_i(op_i == RqStoreH),

@@ -37,17 +37,20 @@ module msntrup_sampler
   wipe_t wipe;
   msntrup_wipe_control #(.Cycles(WipeCycles)) u_wipe (.clk_i, .rst_ni, .zeroize_i, .wipe_o(wipe));
 
-  logic takes, last, start_q, busy, used_q, unused_valid;
+  logic takes, last, start_q, busy, used_q, valid, unused_valid;
+  logic [Order:0][1:0] trit;
   logic [index_bits(P)-1:0] taken_q, unused_index;
   logic [Order:0][CoeffBits-1:0] unused_value;
 
   assign entropy_ready_o = !wipe.active && !busy;
   assign zeroize_done_o = !wipe.active && !used_q;
+  assign trit_valid_o = !wipe.active && valid;
+  assign trit_data_o = trit_valid_o ? trit : '0;
   assign takes = entropy_ready_o && entropy_valid_i;
   assign last = takes && taken_q == $bits(taken_q)'(P - 1);
 
   always_ff @(posedge clk_i) begin
-    start_q <= last;
+    start_q <= last && !zeroize_i;
     used_q  <= !wipe.active && (used_q || takes);
     if (wipe.active || last) taken_q <= '0;
     else if (takes) taken_q <= taken_q + 1'b1;
@@ -64,8 +67,8 @@ module msntrup_sampler
       .start_i      (start_q),
       .busy_o       (busy),
       .index_o      (unused_index),
-      .trit_valid_o,
-      .trit_o       (trit_data_o),
+      .trit_valid_o (valid),
+      .trit_o       (trit),
       .value_valid_o(unused_valid),
       .value_o      (unused_value)
   );

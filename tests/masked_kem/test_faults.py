@@ -20,11 +20,14 @@ from ..faults.test_effects import flop
 
 DESIGN = load_design("kem", params="toy", config="small")
 CONTROL = "gen_control[0].u_control.u_schedule"
+OPERAND = "u_rq.u_multiplier.u_operand.gen_stream[0]"
 SPOTS = {
     "accept": ("u_tally.equal_o", 0, "session_key", 0),
     "owner": (f"{CONTROL}.owners_o", 2, "multiply_f", 20),
     "count": (f"{CONTROL}.count_o", 3, "encode", 2),
     "step": (f"{CONTROL}.step_o", 0, "compare", 9),
+    "digest's place": ("u_bytes.u_sequencer.message_q", 5, "multiply_h", 20),
+    "stored h": (f"{OPERAND}.gen_polynomial[1].u_ram.gen_share[0].u_ram.mem[16]", 10, "decode", 0),
     "wipe": (f"{CONTROL}.u_wipe.wipe_o", 6, "wipe", 10),
 }
 SIGNOFF = {
@@ -38,7 +41,7 @@ SIGNOFF = {
 @pytest.fixture(scope="module")
 def campaign():
     sequence = choose_sequence(DESIGN, None)
-    return Campaign(synthesize(DESIGN, "asic"), DESIGN, sequence, Kind.FLIP, None, seed=1)
+    return Campaign(synthesize(DESIGN, "asic"), DESIGN, sequence, Kind.FLIP, {"alert_o": 0}, seed=1)
 
 
 @pytest.mark.parametrize("spot", SPOTS)

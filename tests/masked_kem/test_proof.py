@@ -19,6 +19,26 @@ from ..prove.mutations import rewire_leaf
 TOY = ("--params", "toy", "--config", "small")
 DESIGN = load_design("kem", params="toy", config="small")
 REVEAL = "u_port.u_reveal"
+ALONE = """
+module shown #(parameter int Order = 1) (
+    input logic clk_i, input logic [Order:0] a_i, input logic [Order*(Order+1)/2-1:0] rnd_i,
+    output logic value_o);
+  msntrup_reveal #(.Order(Order)) u_reveal (.*);
+endmodule
+"""
+ALONE_DESCRIBED = """
+version = 1
+sources = ["shown.sv"]
+top = "shown"
+order_parameter = "Order"
+[ports]
+clk_i = "clock"
+a_i = { role = "share", cycle = 1 }
+rnd_i = "random"
+value_o = { role = "public", cycle = 3 }
+[reveals]
+u_reveal = "a"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +63,18 @@ def test_an_undeclared_reveal_fails(circuit):
     assert broken_rule(circuit, replace(DESIGN, reveals=declared)) == "reveal"
 
 
-def test_a_reveal_without_its_refresh_fails(circuit):
-    edit = Editor(circuit)
-    held = next(node for node in circuit.instances if node.path == REVEAL)
-    flops = dict(zip(circuit.flops.d.tolist(), circuit.flops.q.tolist(), strict=True))
-    edit.rewrite_flop(flops[int(held.inputs["rnd_i"][0])], lambda _: ZERO)
-    assert broken_rule(edit.finish()) == "reveal"
+@pytest.mark.parametrize("order", [2, 3])
+def test_a_reveal_without_its_refresh_fails(tmp_path, order):
+    """At order 1 it would be sound: one share and the value give the other share."""
+    (tmp_path / "shown.sv").write_text(ALONE)
+    (tmp_path / "shown.toml").write_text(ALONE_DESCRIBED)
+    design = load_design(str(tmp_path / "shown.toml"), order)
+    circuit = synthesize(design, "asic")
+    assert prove(circuit, design).verdict == "secure"
+    edit = Editor(circuit, "u_reveal")
+    for q in set(circuit.signals["u_reveal.u_refresh.mask_q"].tolist()):
+        edit.rewrite_flop(q, lambda _: ZERO)
+    assert broken_rule(edit.finish(), design) == "reveal"
 
 
 def test_a_reveal_without_random_bits_fails(circuit):

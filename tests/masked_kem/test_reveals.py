@@ -41,7 +41,7 @@ class Watched(Simulator):
         super().__init__(program)
         self.circuit, self.words, self.before_step = circuit, [], before_step
         data, opinion = (outputs_of(circuit, path)["value_o"] for path in DESIGN.reveals)
-        self._nets = np.concatenate([data, opinion, outputs_of(circuit, "u_port")["valid_o"]])
+        self._nets = np.concatenate([data, opinion, circuit.signals["u_port.valid_o"]])
         self.seed(np.random.default_rng(1))
         self.randomize(["rnd_i"])
         self.armed = False
@@ -113,7 +113,7 @@ def test_only_the_models_words_are_revealed_also_in_a_zeroize(circuit, operation
     twins, branches = [], []
 
     def branch(simulator):
-        revealing = simulator.read(outputs_of(circuit, "u_port")["busy_o"]).any()
+        revealing = simulator.read(circuit.signals["u_port.valid_o"]).any()
         if simulator.cycle % (7 if revealing else 61):
             return
         if not twins:

@@ -31,6 +31,8 @@ _TOP = "msntrup_kem"
 def require_masked_kem(design: Design) -> None:
     if design.top != _TOP:
         raise InputError(f"{design.name} samples no secret in shares; this attack is for kem")
+    if design.constants["Protected"]:
+        raise InputError("the profile needs a run without masks, which Protected=1 would stop")
 
 
 class SamplingDevice(Device):
@@ -65,7 +67,7 @@ class SamplingDevice(Device):
 
 @dataclass(frozen=True)
 class Yield:
-    """`wrong` has the wrong coefficients of each victim, and `information` a trace's SNR by phase."""
+    """`wrong` has the wrong coefficients of each victim; `information` is a trace's SNR."""
 
     view: View
     wrong: list[int]

@@ -33,6 +33,8 @@ from msntrup.verify.exact import Verdict
 from msntrup.verify.exact.result import Leak
 from msntrup.verify.reference_check import disagreement
 
+_MOST_OPERATIONS_TO_ENUMERATE = 2
+
 
 @dataclass
 class Proof:
@@ -151,8 +153,15 @@ class _Prover:
             self.proof.exposure = measure(start, monitors, play)
 
     def _prove_streams(self, simulation: Simulation, session: Session) -> Simulation:
-        streams = StreamProof(session, self.options, self.report)
-        resting = streams.run(simulation)
+        widens = len(session.operations) > _MOST_OPERATIONS_TO_ENUMERATE
+        try:
+            streams = StreamProof(session, self.options, self.report, widens)
+            resting = streams.run(simulation.fork())
+        except Violation:
+            if not widens:
+                raise
+            streams = StreamProof(session, self.options, self.report)
+            resting = streams.run(simulation)
         self.proof.figures |= {
             "cycles": streams.cycles,
             "interrupted_cycles": streams.interrupted_cycles,

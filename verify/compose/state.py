@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: Apache-2.0
 """Comparing states, so that a finite simulation speaks for an endless one."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from msntrup.verify.compose.simulation import Simulation
 from msntrup.verify.compose.values import FIRST_NODE, SECRET, UNKNOWN
@@ -26,6 +27,14 @@ class State:
         mine, theirs = self.kinds, other.kinds
         wider = (mine == theirs) | (mine == SECRET) | (mine == UNKNOWN) & (theirs != SECRET)
         return bool(wider.all()) and self._ancestry == other._ancestry
+
+    def joined(self, others: Sequence["State"]) -> NDArray[np.uint8]:
+        """Kinds that cover its own, and those of the others that have the same runs open."""
+        kinds = np.array(
+            [each.kinds for each in (self, *others) if each._ancestry == self._ancestry]
+        )
+        wider = np.where((kinds == SECRET).any(0), SECRET, UNKNOWN)
+        return np.where((kinds == self.kinds).all(0), self.kinds, wider).astype(np.uint8)
 
     @property
     def key(self) -> Hashable:

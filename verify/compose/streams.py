@@ -2,7 +2,7 @@
 """The dynamic pass for a design with operations: every scenario, until no new state turns up."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from random import Random
 
@@ -36,10 +36,31 @@ def play_without_stalls(session: Session, options: Options, simulation: Simulati
         host.play(script._replace(beats=moves))
 
 
-class StreamProof:
-    """`run` raises a violation, or leaves what it saw in the attributes."""
+def _widened(host: Host, hosts: Sequence[Host], states: Sequence[State] = ()) -> Host:
+    """A copy that knows of each stored bit only what it has in common with its like."""
+    own, wide = State(host.simulation), host.fork()
+    others = [*states, *(State(each.simulation) for each in hosts if each.state == host.state)]
+    kinds = own.joined(others)
+    changed = kinds != own.kinds
+    wide.simulation.drive(wide.simulation.model.stored[changed], kinds[changed])
+    return wide
 
-    def __init__(self, session: Session, options: Options, report: Callable[[str], None]) -> None:
+
+class StreamProof:
+    """`run` raises a violation, or leaves what it saw in the attributes.
+
+    Each operation leaves its own remains, so a design with many has many states between them. If
+    it `widens`, one state that knows less stands for those; a violation may then be its artefact.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        options: Options,
+        report: Callable[[str], None],
+        widens: bool = False,
+    ) -> None:
+        self._widens = widens
         self._session = session
         self._options = options
         self._report = report
@@ -68,6 +89,8 @@ class StreamProof:
         repeated = [end for state, _, end in plays if end.state == state]
         # It starts after an operation where it can, which proves that state at no extra cost.
         origins = {host.state: host for host in (*starts, *reversed(repeated))}
+        if self._widens:
+            origins = {state: _widened(host, ends) for state, host in origins.items()}
         for state, host in origins.items():
             self._proved[state].append(State(host.simulation))
         for (state, script, _), stops in zip(plays, self._choose_stops(ends), strict=True):
@@ -137,5 +160,8 @@ class StreamProof:
                 continue
             if len(proved) > limit:
                 raise LimitReached(f"the state between operations takes over {limit} forms")
+            if self._widens:
+                host = _widened(host, resting, proved[1:])
+                state = State(host.simulation)
             proved.append(state)
             resting += [self._play(host, script) for script in self._session.allowed(host.state)]
