@@ -151,8 +151,9 @@ module msntrup_kem_control
       {keyed_q, used_q, digit_q} <= '0;
     end else if (done) begin
       if (step == StepSettleKey) keyed_q <= 1'b1;
-      if (step == KemIdle) {used_q, digit_q} <= {1'b1, 4'd0};
+      if (step == KemIdle) used_q <= 1'b1;
       if (step == KemMultiplyDigit) digit_q <= digit_q + 1'b1;
+      if (step == KemLastDigit) digit_q <= '0;
     end
   end
 
