@@ -48,7 +48,8 @@ signoff: setup .venv/.installed-place
 	PYTHONPATH=.ci $(PYTEST) -p resume -m signoff $(PART) $(ARGS)
 
 results: setup .venv/.installed-place
-	$(MSNTRUP) results --page docs/results.md --summary README.md $(ARGS) --place balanced
+	$(MSNTRUP) results --page docs/results.md --summary README.md $(ARGS) --place \
+		$(addprefix --config ,balanced default small fast fastest)
 
 setup: .venv/.installed
 	@$(MSNTRUP) doctor --install > /dev/null

@@ -72,6 +72,8 @@ module msntrup_core
   localparam int WipeCycles = core_wipe_cycles(P, Rows, R3Span, HashWidth);
   localparam bit Overlaps = Overlap == 1;
   localparam bit HashesBeside = Zeros + Sizes.hash_bits + Sizes.factor_bits <= Sizes.bus;
+  localparam bit LateHash =
+      !Overlaps && msntrup_sha512_engine_pkg::is_short_round(HashWidth, Sizes.hash_round);
 
   // ---- Schedule
 
@@ -93,7 +95,7 @@ module msntrup_core
       .WipeCycles (WipeCycles),
       .DrainCycles(core_drain_cycles(Rows, R3Span)),
       .ScaleCycles(msntrup_rq_pkg::montgomery_steps(modulus(P), Sizes.terms)),
-      .HashCycles (msntrup_sha512_engine_pkg::drain_cycles(HashWidth))
+      .HashCycles (msntrup_sha512_engine_pkg::drain_cycles(HashWidth) + int'(LateHash))
   ) u_schedule (
       .now_i     (now),
       .status_i  (status),
@@ -128,7 +130,8 @@ module msntrup_core
       .Order    (Order),
       .Sizes    (Sizes),
       .Overlap  (Overlaps),
-      .ZeroWidth(ChoiceBits)
+      .ZeroWidth(ChoiceBits),
+      .LateHash (LateHash)
   ) u_bus (
       .clk_i,
       .owners_i (owners),

@@ -6,7 +6,7 @@
 //            take the top bits. With it, only the two products share bits, and the bytes with the
 //            factor. The sharing of zero takes the lowest bits, and pauses at rest, and for a unit
 //            that leaves no room for it.
-// Latency:   none; zero_o follows at_rest_i and owners_i by three cycles.
+// Latency:   none, or with LateHash a cycle for hash_o; zero_o follows its controls by three.
 // Random:    all of rnd_i.
 // Security:  each bit passes one AND with a public enable, and has at most one user in a cycle.
 module msntrup_random_bus
@@ -16,6 +16,7 @@ module msntrup_random_bus
     parameter  msntrup_core_pkg::sizes_t Sizes     = '1,
     parameter  bit                       Overlap   = 1'b0,
     parameter  int                       ZeroWidth = 14,
+    parameter  bit                       LateHash  = 1'b0,
     localparam int                       Pairs     = msntrup_gadget_pkg::pairs(Order),
     localparam int                       ByteBits  = msntrup_byte_pkg::ByteUnitBits
 ) (
@@ -59,8 +60,20 @@ module msntrup_random_bus
   assign product_o = owns(ToProduct) ? rnd_i[Zeros*Pairs+:$bits(product_o)] : '0;
   assign reducer_o = owns(ToReducer) ? rnd_i[ReducerLow*Pairs+:$bits(reducer_o)] : '0;
   assign r3_o = owns(ToR3) ? rnd_i[R3Low*Pairs+:$bits(r3_o)] : '0;
-  assign hash_o = owns(ToHash) ? rnd_i[HashLow*Pairs+:$bits(hash_o)] : '0;
   assign tally_o = owns(ToTally) ? rnd_i[TallyLow*Pairs+:$bits(tally_o)] : '0;
+
+  // One probe in an idle HPC3 gadget sees two random inputs, so no glitch may bring it the bits
+  // that another unit is using.
+  if (LateHash) begin : gen_late_hash
+    msntrup_gated_flop #(.Width($bits(hash_o))) u_hash (
+        .clk_i,
+        .pass_i(owns(ToHash)),
+        .d_i   (rnd_i[HashLow*Pairs+:$bits(hash_o)]),
+        .q_o   (hash_o)
+    );
+  end else begin : gen_hash
+    assign hash_o = owns(ToHash) ? rnd_i[HashLow*Pairs+:$bits(hash_o)] : '0;
+  end
 
   if (Zeros > 0) begin : gen_zero
     localparam owners_t Crowding = (ByteLow == 0 ? ToBytes : '0) |

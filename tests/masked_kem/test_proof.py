@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """`prove` on the masked KEM and its sampler, and the faults in a reveal that it must catch."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from msntrup.design import load_design
 from msntrup.netlists.circuit import ZERO
 from msntrup.netlists.synthesis import synthesize
+from msntrup.paths import MASKED_RTL_DIR
 from msntrup.verify.compose.leaf_kinds import LIBRARY_LEAVES
 from msntrup.verify.compose.options import Options
 from msntrup.verify.compose.partition import partition
@@ -19,6 +21,7 @@ from ..prove.mutations import rewire_leaf
 TOY = ("--params", "toy", "--config", "small")
 DESIGN = load_design("kem", params="toy", config="small")
 REVEAL = "u_port.u_reveal"
+REGISTER = "msntrup_flop #(.Width(Order + 1)) u_plain (.clk_i, .d_i(a_i), .q_o(fresh));"
 ALONE = """
 module shown #(parameter int Order = 1) (
     input logic clk_i, input logic [Order:0] a_i, input logic [Order*(Order+1)/2-1:0] rnd_i,
@@ -66,15 +69,15 @@ def test_an_undeclared_reveal_fails(circuit):
 @pytest.mark.parametrize("order", [2, 3])
 def test_a_reveal_without_its_refresh_fails(tmp_path, order):
     """At order 1 it would be sound: one share and the value give the other share."""
-    (tmp_path / "shown.sv").write_text(ALONE)
     (tmp_path / "shown.toml").write_text(ALONE_DESCRIBED)
-    design = load_design(str(tmp_path / "shown.toml"), order)
-    circuit = synthesize(design, "asic")
-    assert prove(circuit, design).verdict == "secure"
-    edit = Editor(circuit, "u_reveal")
-    for q in set(circuit.signals["u_reveal.u_refresh.mask_q"].tolist()):
-        edit.rewrite_flop(q, lambda _: ZERO)
-    assert broken_rule(edit.finish(), design) == "reveal"
+    sound = (MASKED_RTL_DIR / "gadgets/msntrup_reveal.sv").read_text()
+    verdicts = []
+    for source in (sound, re.sub("msntrup_refresh #.*", REGISTER, sound)):
+        (tmp_path / "shown.sv").write_text(ALONE + source)
+        design = load_design(str(tmp_path / "shown.toml"), order)
+        proof = prove(synthesize(design, "asic"), design)
+        verdicts.append((proof.verdict, proof.violation and proof.violation.rule))
+    assert verdicts == [("secure", None), ("insecure", "reveal")]
 
 
 def test_a_reveal_without_random_bits_fails(circuit):

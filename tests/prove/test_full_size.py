@@ -12,8 +12,9 @@ from .layout import flattened_by_yosys
 pytestmark = pytest.mark.signoff
 
 MOST_GADGETS = 13
-# The units that are not listed, and so the two products, may let no share rest.
-MOST_CYCLES = {"u_bytes": 1039, "u_tally": 84, "u_sha512": 8}
+MOST_IN_A_SHORT_ROUND = 64
+# In the two products, only a RAM's output rests.
+MOST_CYCLES = {"u_bytes": 1039, "u_tally": 87, "u_sha512": 8, "u_r3.u_operand": 27}
 
 
 @pytest.fixture

@@ -84,7 +84,7 @@ def units(core: Core, order: int) -> tuple[Unit, ...]:
         _reducer(core.rq, shares),
         _r3(core.r3, shares),
         _hash(core.hash_width, core.hash_round, shares),
-        _rest(core.rq.p, core.bus, core.overlap, shares),
+        _rest(core.rq.p, core.bus, core.overlap, _late_bits(core), shares),
     )
 
 
@@ -148,11 +148,18 @@ def _hash(width: int, cycles: int, shares: int) -> Unit:
     return _unit(shares, {"hash control": 1}, a_share, {"AND": ands}, rams)
 
 
+def _late_bits(core: Core) -> int:
+    """The random bits that pass a register on their way to the hash."""
+    sizes = core.hash_width, core.hash_round
+    is_late = not core.overlap and rtl("sha512_engine.is_short_round", *sizes)
+    return rtl("sha512_engine.random_bits", 1, *sizes) if is_late else 0
+
+
 @cache
-def _rest(p: int, bus: int, overlap: int, shares: int) -> Unit:
+def _rest(p: int, bus: int, overlap: int, late_bits: int, shares: int) -> Unit:
     rams = [8 * rtl("byte.secret_ram_bytes", p, overlap), 2 * p] * shares + [2 * p]
     rams += [8 * ceil_div(rtl("decode.store_bytes", p), 2)] * 2 * (1 + overlap)
     rams.append(2 * rtl("decode.ValueBits") * rtl("decode.value_words", p))
     ands = rtl("byte.ByteUnitBits") + rtl("tally.tally_bits", p)
     public = {"decoder": 1, "address bit": p.bit_length()}
-    return _unit(shares, public, {"byte unit": 1}, {"AND": ands, "bus bit": bus}, rams)
+    return _unit(shares, public, {"byte unit": 1}, {"AND": ands, "bus bit": bus, "late bit": late_bits}, rams)

@@ -55,14 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the first configuration runs up to this order, the others at 1 (default: 3)",
     )
     parser.add_argument("--no-plain", action="store_true", help="leave out the plain core")
-    parser.add_argument(
-        "--place",
-        nargs="?",
-        const=True,
-        default=False,
-        metavar="NAME",
-        help="also place and route this configuration on an ECP5 (default: the first)",
-    )
+    parser.add_argument("--place", action="store_true", help="also place and route on an ECP5")
     add_liberty_argument(parser, "also find the clock with this cell library")
 
 
@@ -73,8 +66,6 @@ def run(args: argparse.Namespace) -> Outcome:
     chosen += [(first, order) for order in range(2, args.max_order + 1)]
     designs = [(load_design(MASKED_CORE, order, params, name), name) for name, order in chosen]
     designs += [] if args.no_plain else [(load_design(PLAIN_CORE, params=params), "plain")]
-    placed = args.place if isinstance(args.place, str) else first
-    to_place = load_design(MASKED_CORE, 1, params, placed)
     if args.place:
         place.find_nextpnr()
     if args.liberty and not has_timing(args.liberty):
@@ -99,9 +90,11 @@ def run(args: argparse.Namespace) -> Outcome:
         "modules": tables.modules(ours[0]),
     }
     if args.place:
-        netlist = build_netlist(to_place, "ecp5") / NETLIST
-        routed = place.place_and_route(to_place, netlist, seed=args.seed)
-        parts["clock"] = tables.clock(placed, place.read_placement(routed))
+        design = designs[0][0]
+        routed = place.place_and_route(
+            design, build_netlist(design, "ecp5") / NETLIST, seed=args.seed
+        )
+        parts["clock"] = tables.clock(first, place.read_placement(routed))
     if args.liberty:
         name = " ".join(read_library(args.liberty[0]).names)
         timed = make_report(designs[0][0], "asic", args.liberty)
