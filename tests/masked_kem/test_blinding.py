@@ -3,6 +3,7 @@
 
 from collections import Counter, defaultdict
 from fractions import Fraction
+from io import BytesIO
 from itertools import product
 
 import numpy as np
@@ -78,9 +79,13 @@ def test_entropy_for_a_given_polynomial_gives_it(name):
             assert (masked_kem.short(params, lambda _, words=words: words) == poly).all()
 
 
-def test_the_documented_bias():
-    """A draw below n takes at most ceil(2^32 / n) words to one value, and k values k times that."""
-    p, q, words = 761, 4591, 2**32
-    blind = Fraction(-(-words // q) * q, words) ** p
-    short = np.prod([1 + left / words for left in range(1, p + 1)])
-    assert 1 < blind < 1.001 and 1 < short < 1.0002
+@pytest.mark.parametrize(("count", "bias"), [(3, 1.000001), (4591, 1.001)])
+def test_the_documented_bias_of_uniform_draws(count, bias):
+    """The model's draw changes exactly where these counts of words say."""
+    params = PARAM_SETS["sntrup761"]
+    starts = -(-(np.arange(count + 1) << 32) // count)
+    for words, less in ((starts[1:-1], 0), (starts[1:-1] - 1, 1)):
+        entropy = np.resize(words, params.p).astype("<u4").tobytes()
+        draws = masked_kem.in_turn(masked_kem.uniform(params, BytesIO(entropy).read, count))
+        assert (draws == np.resize(np.arange(1, count), params.p) - less).all()
+    assert 1 < Fraction(int(np.diff(starts).max()) * count, 2**32) ** params.p < bias

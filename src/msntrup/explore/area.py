@@ -162,4 +162,6 @@ def _rest(p: int, bus: int, overlap: int, late_bits: int, shares: int) -> Unit:
     rams.append(2 * rtl("decode.ValueBits") * rtl("decode.value_words", p))
     ands = rtl("byte.ByteUnitBits") + rtl("tally.tally_bits", p)
     public = {"decoder": 1, "address bit": p.bit_length()}
-    return _unit(shares, public, {"byte unit": 1}, {"AND": ands, "bus bit": bus, "late bit": late_bits}, rams)
+    return _unit(
+        shares, public, {"byte unit": 1}, {"AND": ands, "bus bit": bus, "late bit": late_bits}, rams
+    )

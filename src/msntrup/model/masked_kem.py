@@ -14,7 +14,7 @@ from msntrup.model.encoding import decode_rounded, encode_rq
 from msntrup.model.kem import RandomBytes
 from msntrup.model.keys import encode_secret_key, hash_public_key
 from msntrup.model.ring import Poly, invert, multiply
-from msntrup.model.samplers import linear
+from msntrup.model.samplers import DRAW_BITS, linear
 from msntrup.params import ParamSet
 
 WORD_BYTES = 4
@@ -95,8 +95,8 @@ def entropy_given_short(poly: Poly, rng: np.random.Generator) -> bytes:
     """Uniform among all entropy that gives this polynomial."""
     coefficients = in_turn(poly)
     signs_left = np.cumsum(coefficients[::-1] != 0)[::-1]
-    edge = -(-(signs_left << 32) // np.arange(len(poly), 0, -1))
-    low, high = np.where(coefficients, 0, edge), np.where(coefficients, edge - 1, 1 << 32)
+    edge = -(-(signs_left << DRAW_BITS) // np.arange(len(poly), 0, -1)) << 32 - DRAW_BITS
+    low, high = np.where(coefficients, 0, edge), np.where(coefficients, edge, 1 << 32)
     words = rng.integers(low, high)
     return _words(np.where(coefficients, words & ~1 | (coefficients > 0), words))
 
