@@ -84,11 +84,12 @@ def test_a_resting_choice_is_remasked_in_every_cycle(bench, phase):
 
 def test_a_resting_tap_is_remasked_in_every_cycle(bench):
     sharings = watch(bench, "multiply_ginv", 36, [TAPS])
-    assert values(sharings).any()
-    assert is_remasked(sharings)
+    held = values(sharings)
+    assert held.any() and (held[:, 1:] == held[:, :-1]).mean() > 0.8, "the lanes load in turn"
+    assert are_fair(sharings[:, 1:] ^ sharings[:, :-1])
 
 
-@pytest.mark.parametrize("phase", ["decode", "reduce", "encode"])
+@pytest.mark.parametrize("phase", ["decode", "reduce", "multiply_ginv"])
 def test_idle_rows_switch_on_a_sharing_of_zero(bench, phase):
     sharings = watch(bench, phase, 8, choices(bench))
     assert not values(sharings).any()
@@ -114,7 +115,7 @@ def test_nothing_switches_while_the_core_waits_for_a_ciphertext(bench):
     bench.host.reset()
     bench.load_key()
     bench.simulator.step(100_000, until="ct_ready_o")
-    bench.simulator.step(8)
+    bench.simulator.step(bench.design.constants["R3Span"] + 8)
     before = bench.registers()
     bench.simulator.step()
     assert (bench.registers() == before).all()

@@ -115,7 +115,7 @@ def core_effects():
         "accept": ("u_tally.equal_o", 0, phases["session_key"][0]),
         "owner": ("u_schedule.owners_o", 2, phases["multiply_f"][20]),
         "wipe": ("u_schedule.u_wipe.wipe_o", 6, phases["wipe"][10]),
-        "count": ("u_schedule.count_o", 3, phases["encode"][2]),
+        "count": ("u_schedule.count_o", 5, phases["decode"][2]),
         "key": (KEY_WORD, 0, phases["multiply_f"][0]),
         "spent key": (KEY_WORD, 0, phases["output"][0]),
         "output": ("u_schedule.count_o", 4, phases["output"][20]),
@@ -144,7 +144,7 @@ def test_a_flipped_key_bit_shows_with_valid_ciphertexts_only(core_effects):
         ("wipe", Effect.SHORT_WIPE),
         ("count", Effect.SKIPPED),
         ("spent key", Effect.HARMLESS),
-        ("output", Effect.HANG),
+        ("output", Effect.STRAY),
     ],
 )
 def test_known_spots_of_the_core(core_effects, spot, effect):

@@ -25,10 +25,16 @@ def test_it_leaks_without_masks(run, operation):
     assert run("tvla", "simulate", *TOY, *words).status == 1
 
 
-def test_many_traces_give_r_and_one_does_not(run):
+def test_one_trace_shows_the_key_store_leak_and_does_not_give_r(run):
     words = ("attack", "ephemeral", *TOY, "--operation", "encaps", "--module", "u_bytes")
-    assert run(*words, "--traces", 2, "--repeats", 256).json["mean_wrong"] < 4
-    assert run(*words, "--traces", 8).json["verdict"] == "not broken"
+    report = run(*words, "--traces", 4).json
+    assert report["verdict"] == "not broken" and report["attacks"][0]["information"]
+
+
+@pytest.mark.signoff
+def test_many_traces_of_one_r_give_it(run):
+    words = ("attack", "ephemeral", "--operation", "encaps", "--module", "u_bytes")
+    assert run(*words, "--traces", 2, "--repeats", 256).json["verdict"] == "broken"
 
 
 def test_the_attack_refuses_a_core(run):

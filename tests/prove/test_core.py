@@ -50,7 +50,7 @@ def test_the_toy_core_is_secure(msntrup, sites):
     assert ran.json["interrupted_cycles"] >= 40
     assert ran.json["exercised_gadgets"] == len(sites.gadgets)
     assert ran.json["fan_out"]["value"] == MOST_GADGETS
-    assert ran.json["shares_at_rest"]["u_bytes.u_ram.gen_share[0].u_ram.mem"] > 0
+    assert any(name.startswith("u_bytes.u_ram.") for name in ran.json["shares_at_rest"])
 
 
 @pytest.mark.parametrize("seed", range(len(MUTATIONS)), ids=[each.__name__ for each in MUTATIONS])

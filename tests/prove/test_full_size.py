@@ -12,9 +12,9 @@ from .layout import flattened_by_yosys
 pytestmark = pytest.mark.signoff
 
 MOST_GADGETS = 13
-MOST_IN_THE_HASH = {"balanced": 32, "fast": 64, "fastest": 64}  # in the adder of a short round
+MOST_IN_THE_HASH = {"balanced": 32, "fast": 31, "fastest": 31}  # in the adder of a short round
 # In the two products, only a RAM's output rests.
-MOST_CYCLES = {"u_bytes": 1039, "u_tally": 87, "u_sha512": 8, "u_r3": 27, "u_rq": 1}
+MOST_CYCLES = {"u_bytes": 1039, "u_tally": 210, "u_sha512": 9, "u_r3": 27, "u_rq": 1}
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ _TO_VERILOG = (
     "bwmuxmap",
     "opt_expr -keepdc",
     "opt_clean",
+    "hierarchy",  # drops a module whose only instance was empty
     "setundef -zero",
     "write_verilog plain.v",
 )
