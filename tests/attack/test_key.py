@@ -13,8 +13,9 @@ from msntrup.tvla.attack.key import KeyPlan, checkpoints, prepare_searches
 from msntrup.tvla.attack.profile import Secret
 from msntrup.tvla.simulation.program import PowerModel
 
-# The split would cut the toy's 29 terms into runs too short for a template.
-CONTROL = "--config", "small", "--set", "Hardened=0", "--set", "R3Split=0"
+# One share drives a lane for each of the toy's coefficients, as it drives dozens at full size.
+UNHARDENED = {"Hardened": 0, "R3Split": 0, "R3Lanes": 29, "RqRows": 8}
+CONTROL = "--config", "small", *(f"--set={name}={value}" for name, value in UNHARDENED.items())
 CHANCE = 6  # a blind guess has 12 of the 29 coefficients wrong, and another key about 16
 
 
@@ -55,7 +56,7 @@ def test_shuffled_labels_give_nothing_and_are_not_called_secure(msntrup, tmp_pat
 
 
 def test_the_guess_follows_the_traces_and_no_other_key():
-    design = load_design(MASKED_CORE, 1, "toy", "small", {"Hardened": 0, "R3Split": 0})
+    design = load_design(MASKED_CORE, 1, "toy", "small", UNHARDENED)
     device = Device(design, synthesize(design, "asic"), PowerModel.TOGGLES)
     params, rng = device.params, np.random.default_rng(2)
     (public_key, key), (_, wrong_key) = (keygen(params, rng.bytes) for _ in range(2))

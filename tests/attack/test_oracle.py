@@ -9,7 +9,8 @@ from msntrup.tvla.attack.distance import Distance
 from msntrup.tvla.attack.distinguishers import TOGETHER, distinguish
 from msntrup.tvla.stats.moments import Moments
 
-CONTROL = "--config", "small", "--set", "Hardened=0", "--set", "R3Split=0"
+from .test_key import CONTROL
+
 HARDENED = "--config", "small"
 WINDOWS = [range(first, first + 64) for first in range(16, 600, 64)]
 

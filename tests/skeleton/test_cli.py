@@ -67,7 +67,7 @@ def test_list_shows_the_modules_and_sets(msntrup):
     listed = msntrup("list", "--json").json
     modules = {module["name"]: module for module in listed["modules"]}
     assert {"core", "plain_core", "sha512", *THESIS_GADGETS.split()} <= modules.keys()
-    assert list(modules["core"]["configs"]) == ["default", "small", "fast"]
+    assert list(modules["core"]["configs"]) == ["default", "small", "fast", "balanced", "fastest"]
     sizes = {s["name"]: (s["secret_key_bytes"], s["ciphertext_bytes"]) for s in listed["params"]}
     assert sizes["sntrup761"] == (1763, 1039)
 
