@@ -32,8 +32,8 @@ SPOTS = {
 }
 SIGNOFF = {
     "toy decaps": ("--params", "toy", "--injections", 120_000),
-    "toy keygen": ("--params", "toy", "--operation", "keygen,export", "--injections", 45_000),
-    "toy encaps": ("--params", "toy", "--operation", "encaps", "--injections", 35_000),
+    "toy keygen": ("--params", "toy", "--operation", "keygen,export", "--injections", 40_000),
+    "toy encaps": ("--params", "toy", "--operation", "encaps", "--injections", 40_000),
     "sntrup761 decaps": ("--injections", 50_000),
 }
 
