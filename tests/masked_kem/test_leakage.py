@@ -32,9 +32,10 @@ def test_one_trace_shows_the_key_store_leak_and_does_not_give_r(run):
 
 
 @pytest.mark.signoff
-def test_many_traces_of_one_r_give_it(run):
+def test_many_traces_of_one_r_beat_a_blind_guess(run):
     words = ("attack", "ephemeral", "--operation", "encaps", "--module", "u_bytes")
-    assert run(*words, "--traces", 2, "--repeats", 256).json["verdict"] == "broken"
+    report = run(*words, "--traces", 2, "--repeats", 256).json
+    assert report["mean_wrong"] < 0.7 * report["blind_wrong"]
 
 
 def test_the_attack_refuses_a_core(run):

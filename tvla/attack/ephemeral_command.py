@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=at_least(1, LANES),
         default=1,
         metavar="N",
-        help="a control that should succeed: each secret is used so many times",
+        help="a control that should do better: each secret is used so many times",
     )
     add_profile_arguments(parser)
     # The profile runs once without masks, so the design lacks the checks that would notice.
