@@ -21,6 +21,9 @@ class Revealed:
 
 def find_revealed(circuit: Circuit, design: Design) -> Revealed:
     """A reveal that has lost its name is not found, and shows as a leak."""
+    reveals = [each for each in circuit.instances if each.path in design.reveals]
+    if not reveals:
+        return Revealed()
     flops = dict(zip(circuit.flops.q.tolist(), circuit.flops.d.tolist(), strict=True))
     gates = circuit.gates
     rows = zip(gates.output.tolist(), gates.inputs.tolist(), gates.arity.tolist(), strict=True)
@@ -34,7 +37,6 @@ def find_revealed(circuit: Circuit, design: Design) -> Revealed:
             nets += new
         return found
 
-    reveals = [each for each in circuit.instances if each.path in design.reveals]
     outputs = [net for each in reveals for nets in each.outputs.values() for net in nets.tolist()]
     registers = {net: flops[net] for net in sorted(behind(outputs) & flops.keys())}
     return Revealed(registers, frozenset(behind(list(registers.values())) & fan_in.keys()))
