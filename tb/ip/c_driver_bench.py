@@ -94,12 +94,16 @@ class CDriver:
     async def call(self, name, *buffers, secret=None):
         """Each of `buffers` goes with its length."""
         arguments = [item for buffer in buffers for item in (buffer, c_size_t(len(buffer)))]
+        return RESULTS[await self.invoke(name, *arguments, *[secret] * bool(secret))]
+
+    async def invoke(self, name, *arguments):
+        """The number that the driver's function returns."""
         function = self.library[f"msntrup_{name}"]
 
         def blocking():
-            return function(ctypes.byref(self.device), *arguments, *[secret] * bool(secret))
+            return function(ctypes.byref(self.device), *arguments)
 
-        return RESULTS[await bridge(blocking)()]
+        return await bridge(blocking)()
 
     async def decapsulate(self, ciphertext):
         secret = ctypes.create_string_buffer(b"?" * HASH_BYTES, HASH_BYTES)

@@ -5,13 +5,12 @@ import ctypes
 import importlib
 import random
 from ctypes import CFUNCTYPE, c_int, c_size_t, c_uint32, c_void_p
-from functools import partial
 
 import cocotb
 from block import PARAMS, PERIOD, SHARES, accepted_case, flipped, join, pack, split_key
 from c_driver_bench import RESULTS, CDriver, pieces
 from cocotb.simtime import get_sim_time
-from cocotb.task import bridge, resume
+from cocotb.task import resume
 from cocotb.triggers import RisingEdge
 
 from msntrup import model
@@ -39,7 +38,7 @@ class KemDriver(CDriver):
         driver = await super().start(dut)
         driver.sleeps, driver.wait = 0, Wait(resume(driver._wait))
         driver.device.max_polls = 0
-        await driver.plain_call("use_interrupt", driver.wait)
+        await driver.invoke("use_interrupt", driver.wait)
         return driver
 
     async def _wait(self, _):
@@ -49,14 +48,10 @@ class KemDriver(CDriver):
             await RisingEdge(self.block.dut.irq_o)
         return 0
 
-    async def plain_call(self, name, *arguments):
-        function = partial(self.library[f"msntrup_{name}"], ctypes.byref(self.device), *arguments)
-        return RESULTS.get(await bridge(lambda: function())())
-
     async def generate(self, locks=0):
         key = buffer(KEY_BYTES)
-        result = await self.plain_call("generate_key", c_uint32(locks), key, c_size_t(KEY_BYTES))
-        return result, key.raw
+        result = await self.invoke("generate_key", c_uint32(locks), key, c_size_t(KEY_BYTES))
+        return RESULTS[result], key.raw
 
     async def encapsulate(self, key):
         ciphertext, secret = buffer(PARAMS.ciphertext_bytes), buffer(HASH_BYTES)
@@ -117,7 +112,7 @@ async def locks_keep_secrets_off_the_bus(dut):
     await driver.block.write("LOCK", 0)
     assert (await driver.export())[0] == "LOCKED"
     assert await driver.decapsulate(ciphertext) == ("NONE", secret)
-    assert await driver.plain_call("lock", c_uint32(LOCK_SECRETS)) == "NONE"
+    assert RESULTS[await driver.invoke("lock", c_uint32(LOCK_SECRETS))] == "NONE"
     assert await driver.decapsulate(ciphertext) == ("LOCKED", NO_SECRET)
     receiver = cocotb.start_soon(driver.block.receive_sideload_secret())
     assert await driver.call("decapsulate_to_sideload", ciphertext) == "NONE"
