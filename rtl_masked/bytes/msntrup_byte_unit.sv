@@ -2,8 +2,9 @@
 // The secret byte RAM, and the units that take turns on it.
 //
 // Function:  stores the key, refreshes and reads it, keeps r, feeds the hash, compares and selects
-//            digests, and sends the shared secret. done_o ends each op_i that follows no stream.
-//            hash_op_i runs beside those, which must not read the RAM before hash_fed_o.
+//            digests, and sends the shared secret. done_o ends a refresh, a comparison, a
+//            selection, and each Read but BytesReadGinv. hash_op_i runs beside op_i, which must
+//            not read the RAM before hash_fed_o.
 // Latency:   see each unit.
 // Random:    ByteUnitBits * d(d+1)/2 fresh bits a cycle to refresh or select, and fallback_rnd_i
 //            in BytesReadR.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Leaf gadget: the share-crossing part of Width HPC2 ANDs. Every masked AND is built on it.
+// Leaf gadget: the share-crossing part of Width HPC2 ANDs.
 //
 // Function:  z = a & b, or with Toffoli set (a & b) ^ c.
 // Latency:   b and rnd in cycle 0; a, c and b_q in cycle 1; z in cycle 2. It never stalls.

@@ -254,7 +254,7 @@ static int wants_entropy_or_rests(uint32_t status) {
   return FIELD(status, STATUS_WANTS_ENTROPY) || is_at_rest(status);
 }
 
-/* Runs a command that ends in OUTPUT. With `test`, its entropy is the xorshift stream from there. */
+/* Runs a command that ends in OUTPUT. With `test`, its entropy is a xorshift stream from there. */
 static int run_to_output(const msntrup_device *device, uint32_t opcode, uint32_t *test) {
   uint32_t flag = test ? MSNTRUP_COMMAND_TEST_MASK : 0;
   put(device, MSNTRUP_REG_COMMAND, opcode << MSNTRUP_COMMAND_OPCODE_LSB | flag);
@@ -332,6 +332,7 @@ int msntrup_encapsulate_shares(const msntrup_device *device, const uint8_t *publ
                                size_t key_length, uint8_t *ciphertext, size_t length,
                                uint8_t *shares, size_t shares_length) {
   if (shares_length != device->shares * MSNTRUP_SECRET_BYTES) {
+    erase(ciphertext, length);
     erase(shares, shares_length);
     return MSNTRUP_WRONG_LENGTH;
   }

@@ -49,9 +49,9 @@ typedef struct {
 /* Checks the block's identity, reads its sizes, and seeds it. Call it after every reset. */
 int msntrup_init(msntrup_device *device);
 
-/* From now on, call `wait` where the driver would poll. It sleeps until irq_o is high, and returns 0
- * unless it gave up. The driver clears the interrupt. NULL goes back to polling, as does
- * msntrup_init. */
+/* From now on, call `wait` where the driver would poll. It sleeps until irq_o is high, and returns
+ * 0 unless it gave up. The driver clears the interrupt. NULL goes back to polling, and
+ * disables the interrupt. msntrup_init goes back to polling too, but leaves it enabled. */
 void msntrup_use_interrupt(msntrup_device *device, int (*wait)(void *context));
 
 /* Mixes a seed from `random` into the generator. */
@@ -91,10 +91,10 @@ int msntrup_generate_key(const msntrup_device *device, uint32_t locks, uint8_t *
 /* Sets more bits of LOCK, until the key is replaced or zeroized. */
 int msntrup_lock(const msntrup_device *device, uint32_t locks);
 
-/* Gives a generated key as msntrup_load_key_shares takes it. After a failure, the output is zero. */
+/* Gives a generated key as msntrup_load_key_shares takes it. After a failure, it gives zeros. */
 int msntrup_export_key_shares(const msntrup_device *device, uint8_t *shares, size_t length);
 
-/* These leave the key in the block as it is, and give the secret as the three above do. */
+/* These leave the key in the block as it is, and give the secret as decapsulations do. */
 int msntrup_encapsulate_shares(const msntrup_device *device, const uint8_t *public_key,
                                size_t key_length, uint8_t *ciphertext, size_t length,
                                uint8_t *shares, size_t shares_length);

@@ -401,8 +401,7 @@ module msntrup_kem
       .digest_data_i   (digest_data)
   );
 
-  // The schedule knows when the hash works.
-  logic unused_hash_busy;
+  logic hashing;
 
   msntrup_sha512 #(
       .Order      (Order),
@@ -418,7 +417,7 @@ module msntrup_kem
       .zeroize_i     (zeroize || start && now.ending == EndScrubbed),
       .zeroize_done_o(status.hash_wiped),
       .rnd_i         (hash_rnd),
-      .busy_o        (unused_hash_busy),
+      .busy_o        (hashing),
       .msg_valid_i   (msg_valid),
       .msg_ready_o   (msg_ready),
       .msg_data_i    (msg_data),
@@ -552,6 +551,7 @@ module msntrup_kem
         .own_status_i    (own_status),
         .store_open_i    (store_ready || ct_ready_o),
         .store_takes_i   (host_byte || padding),
+        .hash_works_i    (msg_valid || hashing),
         .digest_waits_i  (digest_valid && !digest_ready),
         .value_valid_i   (value_valid),
         .revealed_valid_i(revealed_valid),
@@ -589,7 +589,8 @@ module msntrup_kem
     assign fault = !agree || mistimed || settled_q && all_owners[0] != all_owners[1] ||
         !wipe.active && (doubted || stuck || store_corrupt || operand_corrupt ||
                          canonical && !canonical_q && decoding_q == status.decoding ||
-                         deciding && !start && retry_o == invertible);
+                         deciding && !start && retry_o == invertible ||
+                         states[0].step == KemTakeG && retry_o && invertible);
 
     always_ff @(posedge clk_i) begin
       {canonical_q, decoding_q} <= {canonical, status.decoding};
@@ -601,7 +602,7 @@ module msntrup_kem
     assign zeroize = zeroize_i || alert_o && !alerted_q;
   end else begin : gen_no_guard
     logic unused_checks;
-    assign unused_checks = ^{corrupt, store_corrupt, operand_corrupt};
+    assign unused_checks = ^{corrupt, store_corrupt, operand_corrupt, hashing};
     assign {alert_o, zeroize} = {1'b0, zeroize_i};
   end
 

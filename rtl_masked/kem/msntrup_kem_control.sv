@@ -63,7 +63,8 @@ module msntrup_kem_control
 
     entry = msntrup_kem_steps_pkg::kem_entry(step, Guarded);
     if (step == KemIdle) entry.core.next = commanded;
-    if (step == KemDecide && own_status_i.retry) entry.core.next = KemTakeG;
+    if (step == KemDecide && own_status_i.retry)
+      entry.core.next = Guarded ? KemShowUnitAgain : KemTakeG;
     if (step == KemLoadDigit && digit_q == 4'(Digits - 1)) entry.core.next = KemLastDigit;
     if (step == KemMultiplyDigit && digit_q == '0) entry.core.rq = msntrup_rq_pkg::RqFirstDigit;
 

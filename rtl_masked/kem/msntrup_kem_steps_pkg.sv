@@ -72,13 +72,15 @@ package msntrup_kem_steps_pkg;
         e.core.bytes = BytesStoreF;
         e.core.r3 = R3Multiply;
       end
-      KemShowUnit: begin
+      // A protected KEM inverts the same product again before it retries.
+      KemShowUnit, KemShowUnitAgain: begin
         e = flow(KemInvertUnit, StageInvertG, EndBytes, ToR3 | ToFactor | ToReveal);
+        if (step == KemShowUnitAgain) e.core.next = KemInvertUnitAgain;
         e.core.bytes = BytesReadR;
         e.open = PublicTakeUnit;
       end
-      KemInvertUnit: begin
-        e = own(KemDecide, StageInvertG, OwnPublic, ToNone);
+      KemInvertUnit, KemInvertUnitAgain: begin
+        e = own(step == KemInvertUnit ? KemDecide : KemTakeG, StageInvertG, OwnPublic, ToNone);
         e.core.r3 = R3Store;
         e.open = PublicInvertUnit;
       end

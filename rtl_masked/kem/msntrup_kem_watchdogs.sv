@@ -26,6 +26,7 @@ module msntrup_kem_watchdogs
     /* verilator lint_on UNUSEDSIGNAL */
     input  logic        store_open_i,
     input  logic        store_takes_i,
+    input  logic        hash_works_i,
     input  logic        digest_waits_i,
     input  logic        value_valid_i,
     input  logic        revealed_valid_i,
@@ -159,7 +160,20 @@ module msntrup_kem_watchdogs
       .q_o   (showing_q)
   );
 
-  assign fault_o = faults != '0 || in_rq &&
-      (own_status_i.revealing != (showing_q != '0) || revealed_valid_i != showing_q[2]);
+  logic first_value, miscounted;
+  assign first_value = in_rq && value_valid_i && !showing_q[0];
+
+  msntrup_deadline #(.Bits(index_bits(P))) u_values (
+      .clk_i,
+      .clear_i (wiping_i),
+      .start_i (first_value),
+      .cycles_i(index_bits(P)'(P - 1)),
+      .step_i  (1'b1),
+      .busy_i  (in_rq && value_valid_i),
+      .fault_o (miscounted)
+  );
+
+  assign fault_o = faults != '0 || miscounted || !wiping_i && hash_works_i && !status_i.hash_busy ||
+      in_rq && (own_status_i.revealing != (showing_q != '0) || revealed_valid_i != showing_q[2]);
 
 endmodule

@@ -30,10 +30,10 @@ package msntrup_masked_kem_pkg;
     KemTakeR, KemTakePeer, KemPadPeer, KemSampleR, KemAwaitPeerHash, KemShowPeerHash, KemHashR,
     KemLoadOwnR, KemStartRounding, KemAwaitHashR, KemConfirmR, KemAwaitRounding, KemEncodeC,
     KemShowConfirm, KemHashOwnSession, KemSendCiphertext, KemCheckWeight, KemCompareAgain,
-    KemCompareHashAgain, KemJudgeAgain
+    KemCompareHashAgain, KemJudgeAgain, KemShowUnitAgain, KemInvertUnitAgain
   } kem_step_e;
 
-  // What a step with EndOwn waits for. The first five are streams.
+  // What a step with EndOwn waits for. OwnCommand to OwnKeySent are streams.
   typedef enum logic [3:0] {
     OwnNothing,
     OwnCommand,

@@ -6,7 +6,6 @@
 // Random:    encoder_ands(Taps) * d(d+1)/2 fresh bits a cycle.
 // Security:  PINI with glitches, by composition.
 module msntrup_rq_encoder
-  import msntrup_pkg::*;
   import msntrup_gadget_pkg::*;
   import msntrup_rq_pkg::*;
 #(

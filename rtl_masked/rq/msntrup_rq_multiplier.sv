@@ -23,7 +23,7 @@ module msntrup_rq_multiplier
     parameter  bit Direct     = 1'b0,
     parameter  bit Blinded    = 1'b0,
     parameter  bit Kem        = 1'b0,
-    parameter  bit Parity     = 1'b0,
+    parameter  bit Parity     = 1'b0,  // and the other checks for faults
     localparam int Entries    = table_entries(Taps),
     localparam int Q          = modulus(P),
     localparam int Sweeps     = ceil_div(P, Taps * Rows),
@@ -75,7 +75,7 @@ module msntrup_rq_multiplier
   // ---- Each kind of run that has sweeps has its own counter, and all but one are zero.
 
   localparam int Kinds = int'(RunSecretSweep) + 1;
-  logic [Kinds-1:0] running, sweeping, first, last, finished;
+  logic [Kinds-1:0] running, sweeping, first, last, finished, astray;
   position_t [Kinds-1:0] positions;
 
   for (genvar kind = 0; kind < Kinds; kind++) begin : gen_run
@@ -101,6 +101,22 @@ module msntrup_rq_multiplier
     end else begin : gen_none
       assign {running[kind], sweeping[kind], first[kind], last[kind], finished[kind]} = '0;
       assign positions[kind] = '0;
+    end
+
+    if (Count > 0 && Parity) begin : gen_check
+      msntrup_sweep_check #(.Period(Period)) u_check (
+          .clk_i,
+          .clear_i   (wipe_i.active),
+          .start_i   (go_i && run_i.kind == Kind),
+          .running_i (running[kind]),
+          .sweeping_i(sweeping[kind]),
+          .first_i   (first[kind]),
+          .last_i    (last[kind]),
+          .position_i(positions[kind]),
+          .fault_o   (astray[kind])
+      );
+    end else begin : gen_no_check
+      assign astray[kind] = 1'b0;
     end
   end
 
@@ -170,6 +186,8 @@ module msntrup_rq_multiplier
   coeff_t [Taps-1:0] terms;
   coeff_t [Entries-1:0] entries;
   coeff_t c_early, c;
+  logic odd;
+  assign corrupt_o = odd || astray != '0;
 
   msntrup_rq_operand #(
       .P      (P),
@@ -188,7 +206,7 @@ module msntrup_rq_multiplier
       .blind_i  (go_i && run_i.kind == RunBlinding),
       .rnd_i    (rnd_i[CoeffBits-1:0]),
       .blinded_o(blinded),
-      .corrupt_o,
+      .corrupt_o(odd),
       .factor_i (run_i.factor),
       .fill_i   (Hardened && !running[RunProduct]),
       .restart_i(!sweeping[RunProduct]),
@@ -204,7 +222,13 @@ module msntrup_rq_multiplier
   coeff_t [Copies-1:0][Order:0] secret_terms;
 
   if (Kem) begin : gen_secret_terms
-    msntrup_rq_secret_terms #(.Order(Order), .P(P), .Copies(Copies), .Cycles(Lead + 1)) u_terms (
+    msntrup_rq_secret_terms #(
+        .Order  (Order),
+        .P      (P),
+        .Copies (Copies),
+        .Cycles (Lead + 1),
+        .Guarded(Parity)
+    ) u_terms (
         .clk_i,
         .wipe_i,
         .write_i  (blind_valid_i),

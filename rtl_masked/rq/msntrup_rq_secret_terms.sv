@@ -16,6 +16,7 @@ module msntrup_rq_secret_terms
     parameter  int P        = 761,
     parameter  int Copies   = 5,
     parameter  int Cycles   = 7,
+    parameter  bit Guarded  = 1'b0,  // no one fault keeps the random bits away
     localparam int CopyBits = CoeffBits * pairs(Order)
 ) (
     input  logic                             clk_i,
@@ -83,9 +84,24 @@ module msntrup_rq_secret_terms
   logic [Copies*CopyBits-1:0] rnd_q;
   msntrup_delay #(.Cycles(Cycles - 5)) u_refreshing (.clk_i, .d_i(step_qq), .q_o(refreshing));
 
+  logic also_refreshing;
+
+  if (Guarded) begin : gen_twice
+    logic [Cycles-4:0] line_q;
+    assign also_refreshing = line_q[Cycles-4];
+
+    msntrup_flop #(.Width(Cycles - 3)) u_line (
+        .clk_i,
+        .d_i({line_q[Cycles-5:0], step_i}),
+        .q_o(line_q)
+    );
+  end else begin : gen_once
+    assign also_refreshing = 1'b0;
+  end
+
   msntrup_gated_flop #(.Width($bits(rnd_i))) u_rnd (
       .clk_i,
-      .pass_i(refreshing),
+      .pass_i(refreshing || also_refreshing),
       .d_i   (rnd_i),
       .q_o   (rnd_q)
   );

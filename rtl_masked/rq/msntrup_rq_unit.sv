@@ -22,7 +22,7 @@ module msntrup_rq_unit
     parameter  bit Direct      = 1'b0,
     parameter  bit Blinded     = 1'b0,
     parameter  bit Kem         = 1'b0,
-    parameter  bit Parity      = 1'b0,  // over the stored c and h
+    parameter  bit Parity      = 1'b0,  // over the stored c and h, and the other checks for faults
     localparam int Q           = modulus(P),
     localparam int Sweeps      = ceil_div(P, Taps * Rows),
     localparam int Terms       = Rows * Sweeps * most_passes(Q, Taps, Blinded, Kem),

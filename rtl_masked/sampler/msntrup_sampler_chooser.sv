@@ -30,17 +30,15 @@ module msntrup_sampler_chooser
   localparam logic [Order:0] One = 1;
 
   // Bit j of the comparison starts in slot j, and of the subtraction in slot Bits + j.
-  logic [2*Bits+1:0] slots;
-  logic [2*Bits+1:1] slots_q;
+  logic [2*Bits-2:0] slots;
+  logic [2*Bits-2:1] slots_q;
   assign slots = {slots_q, launch_i};
-  always_ff @(posedge clk_i) slots_q <= slots[2*Bits:0];
+  always_ff @(posedge clk_i) slots_q <= slots[2*Bits-3:0];
   assign valid_o = slots[Bits+3];
 
   logic [Order:0][Bits-1:0] left_q, x, y, carry_in, carry, unused_sum, borrow;
   logic [Order:0][Bits-1:0] early, product;
   logic [Order:0] nonzero_q;
-  logic unused_slot;
-  assign unused_slot = slots[2*Bits+1];
 
   for (genvar j = 0; j < Bits; j++) begin : gen_bit
     logic [Order:0] left, draw, left_gated, draw_gated, early_gated;

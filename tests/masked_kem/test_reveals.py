@@ -72,7 +72,7 @@ def run(circuit, operation, before_step=None):
 
 
 def keygen(rng):
-    """With g = 0 at first, which takes a second attempt."""
+    """With g = 0 at first, which takes a second attempt. The failure is shown twice."""
     failed = masked_kem.entropy_for_small(np.zeros(TOY.p, int)) + rng.bytes(4 * TOY.p)
     tries = [
         failed + b"".join(masked_kem.invertible_entropy(TOY, rng.bytes) for _ in "gv")
@@ -85,7 +85,8 @@ def keygen(rng):
         for first, rest in zip(tries, rests, strict=True)
     ]
     sequence = OPERATIONS["keygen"].repeated(2), OPERATIONS["export"]
-    return sequence, [{"attempt": tries, "rest": rests}, {}], [key.revealed for key in keys]
+    confirmed = [[key.revealed[0], *key.revealed] for key in keys]
+    return sequence, [{"attempt": tries, "rest": rests}, {}], confirmed
 
 
 def encaps(rng):
@@ -154,6 +155,6 @@ def test_a_blind_that_is_reused_or_zero_is_caught(circuit, zero):
             for bit, q in enumerate(circuit.signals[BLIND.format(share, index)].tolist()):
                 edit.rewrite_flop(q, lambda _, level=value >> bit & 1: ONE if level else ZERO)
     words, expected = run(edit.finish(), keygen)
-    before_f = 2 * TOY.p
+    before_f = 3 * TOY.p
     assert words[:before_f] == expected[:before_f] and words != expected
     assert np.any(words[before_f : before_f + TOY.p]) != zero

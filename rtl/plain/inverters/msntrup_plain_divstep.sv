@@ -4,9 +4,7 @@
 // first_i marks the word whose lane Lead holds (f0, g0). From there on, a pair (f, g) gives
 // f0 g - g0 f, times a constant, as its new g. Its f, or its g if the step swaps, becomes the f of
 // the next pair. That shift divides g by x, and later in the stream it multiplies v by x.
-module msntrup_plain_divstep
-  import msntrup_pkg::*;
-#(
+module msntrup_plain_divstep #(
     parameter  int Q         = 4591,
     parameter  int Width     = 1,     // pairs in a word
     parameter  int Lead      = 0,
