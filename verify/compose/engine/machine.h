@@ -82,7 +82,9 @@ class Machine {
 
   void collect() {
     work_ = 0;
-    if (graph.size() > 0 && loop.empty()) loop = graph.collect(values, program_->runs);
+    if (graph.size() == 0 || !loop.empty()) return;
+    loop = graph.collect(values, program_->runs);
+    if (loop.empty() && graph.size() > most_nodes) graph.thin(values, program_->runs);
   }
 
   // A metered machine may take no optional edge.
@@ -95,6 +97,7 @@ class Machine {
   std::vector<Value> values;
   std::vector<uint32_t> changed_at;
   RunGraph graph;
+  size_t most_nodes = SIZE_MAX;  // a larger graph is thinned
   uint32_t cycle = 0;
   Net failed_check = 0;
   std::vector<RunGraph::Hop> loop;
