@@ -8,9 +8,7 @@ import numpy as np
 
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import ONE, ZERO, Circuit, Gates, Nets
-from msntrup.netlists.clocks import asynchronous_logic, find_clock
-
-__all__ = ["asynchronous_logic", "check_drivers", "checked", "gate_levels"]
+from msntrup.netlists.clocks import find_clock
 
 
 def checked(circuit: Circuit) -> Circuit:

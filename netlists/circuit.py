@@ -6,6 +6,7 @@ gate, a flip-flop or a RAM. All state changes on the rising edge of one clock, w
 input port. Make a circuit with `CircuitBuilder`, which checks all this.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -226,3 +227,9 @@ class Circuit:
             for name in sorted(self.signals, key=rank, reverse=True)
             for bit, net in enumerate(self.signals[name].tolist())
         }
+
+
+def is_variant(module: str, of: str) -> bool:
+    """Synthesis tools add to the name of a module that has parameters."""
+    pattern = rf"(?<![A-Za-z0-9]){re.escape(of)}(?![A-Za-z0-9]|_[a-z])"
+    return re.search(pattern, module) is not None

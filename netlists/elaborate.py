@@ -13,7 +13,7 @@ from msntrup.cache import cached_build, note_reads, note_unknown_reads
 from msntrup.design import Design, dialect
 from msntrup.design.sources import is_shipped
 from msntrup.errors import InputError
-from msntrup.netlists import primitives
+from msntrup.netlists import primitives, yosys
 from msntrup.netlists.cells.yosys_gates import is_latch
 from msntrup.netlists.gate_level import is_json
 from msntrup.netlists.liberty import library_text
@@ -35,7 +35,7 @@ _SLANG_OPTIONS = (
 )
 _CELL_FUNCTIONS = "-ignore_miss_func -ignore_miss_data_latch"
 _GATE_PRIMITIVES = ("$and", "$or", "$xor", "$xnor", "$not")
-_FLOW_FILES = (Path(__file__), Path(dialect.__file__), Path(primitives.__file__))
+_FLOW_FILES = (Path(__file__), *(Path(str(each.__file__)) for each in (dialect, primitives, yosys)))
 _PARSED_FILE = re.compile(r"^Parsing \w+ file '(.*)'\.$", re.MULTILINE)
 # The frontend fails on an escaped name in a hierarchical path, so such names pass it encoded.
 _FRAGILE = re.compile(

@@ -82,7 +82,7 @@ def constraints(design: Design, netlist: Path, megahertz: float) -> str:
         chosen = [
             p for p in design.ports if (p.direction, p.role == "clock") == (direction, is_clock)
         ]
-        return _tcl_list([pin for port in chosen for pin in port.pins or (port.name,)])
+        return _tcl_list([pin for port in chosen for pin in port.pin_names])
 
     clocked = any(port.role == "clock" for port in design.ports)
     source = f" [get_ports {ports('input', is_clock=True)}]" if clocked else ""

@@ -123,9 +123,8 @@ def _pins(design: Design) -> Iterator[tuple[str, str, range | None]]:
     """Each pin, its direction, and the wrapper's registers for its bits. A clock has none."""
     used = {"input": 0, "output": 0}
     for port in design.ports:
-        pins = port.pins or (port.name,)
-        width = 0 if port.role == "clock" else port.width * port.shares // len(pins)
-        for pin in pins:
+        width = 0 if port.role == "clock" else port.pin_width
+        for pin in port.pin_names:
             start = used[port.direction]
             used[port.direction] += width
             yield pin, port.direction, range(start, start + width) or None

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from msntrup.command import one_value_each
 from msntrup.errors import InputError, ToolError
 from msntrup.netlists.cells.catalog import Catalog
 from msntrup.netlists.cells.macros import read_macros
@@ -60,10 +61,7 @@ def refuse_netlist_options(args: argparse.Namespace) -> None:
 
 
 def held_ports(args: argparse.Namespace) -> dict[str, int]:
-    held = dict(given := getattr(args, "hold", ()))
-    if clash := next((name for name, value in given if held[name] != value), None):
-        raise InputError(f"--hold gives {clash} two values")
-    return held
+    return one_value_each(getattr(args, "hold", ()), "--hold")
 
 
 def add_hold_argument(parser: argparse._ActionsContainer) -> None:

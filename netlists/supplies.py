@@ -4,6 +4,8 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from msntrup.errors import InputError
 from msntrup.netlists.builder import CircuitBuilder
 from msntrup.netlists.circuit import ONE, ZERO, Nets
@@ -39,9 +41,19 @@ def tie_supplies(builder: CircuitBuilder, supplies: list[Supply], sources: Nets)
         if root not in levels:
             port = ports.get(root)
             is_signal = port and (supply_level(port) != level or len(builder.inputs[port]) > 1)
-            if root in driven or is_signal:
+            if root in driven or is_signal or _is_lost_signal(builder, sources, root, level):
                 raise InputError(f"{place} is a supply, but has a signal on it")
             builder.inputs.pop(port or "", None)
             builder.connect(root, level)
         if levels.setdefault(root, level) != level:
             raise InputError(f"{place} is on the wrong supply")
+
+
+def _is_lost_signal(builder: CircuitBuilder, sources: Nets, root: int, level: int) -> bool:
+    """Logic may read a supply only by a supply's name. Any other net has lost its driver."""
+    nets = set(np.flatnonzero(sources == root).tolist())
+    names = (name for name, bits in builder.signals.items() if len(bits) == 1 and bits[0] in nets)
+    if any(supply_level(name.rpartition(".")[2]) == level for name in names):
+        return False
+    read = [pins for cell in builder.cells for pins in cell.inputs.values()]
+    return any(not nets.isdisjoint(pins) for pins in (*read, *builder.outputs.values()))

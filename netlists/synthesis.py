@@ -11,7 +11,7 @@ from msntrup.cache import cached_build
 from msntrup.command import progress
 from msntrup.design import Design
 from msntrup.errors import InputError
-from msntrup.netlists import buffering, delay_tables, mapping, ownership, ram_module, recipes
+from msntrup.netlists import buffering, delay_tables, mapping, ownership, ram_module, recipes, yosys
 from msntrup.netlists.buffering import Drive
 from msntrup.netlists.cell_choice import unused_cells
 from msntrup.netlists.circuit import Circuit
@@ -38,7 +38,9 @@ __all__ = [
 TARGETS = ("asic", "xc7", "ecp5")
 
 _LOADS = "loads.constr"
-_FLOW_FILES = tuple(Path(str(module.__file__)) for module in (mapping, ownership, ram_module))
+_FLOW_FILES = tuple(
+    Path(str(module.__file__)) for module in (mapping, ownership, ram_module, yosys)
+)
 
 Liberty = Path | Sequence[Path] | None
 

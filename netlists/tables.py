@@ -23,6 +23,26 @@ def truth_table(arity: int, function: Callable[..., int]) -> int:
     )
 
 
+def apply_table(table: int, operands: list[int], ones: int) -> int:
+    """A gate on many rows at once: each operand has a bit for each set bit of `ones`."""
+    if not operands:
+        return ones if table & 1 else 0
+    *rest, last = operands
+    half = 1 << len(rest)
+    low, high = table & ((1 << half) - 1), table >> half
+    if low == high:
+        return apply_table(low, rest, ones)
+    return apply_table(low, rest, ones) & ~last | apply_table(high, rest, ones) & last
+
+
+@cache
+def truth_columns(count: int) -> tuple[int, tuple[int, ...]]:
+    """All ones, and the inputs' columns of a truth table: bit k of column j is bit j of k."""
+    ones = (1 << (1 << count)) - 1
+    widths = (1 << position for position in range(count))
+    return ones, tuple(ones // ((1 << width) + 1) << width for width in widths)
+
+
 INVERTER = Kind(1, 0b01)
 CONJUNCTION = Kind(2, 0b1000)
 PARITY = Kind(2, 0b0110)
@@ -57,7 +77,7 @@ def decompose(arity: int, table: int, basis: tuple[Kind, ...]) -> tuple[tuple[St
     The basis needs an inverter. With a multiplexer the expansion is Shannon's. Without, it is
     Davio's, which needs AND and XOR, and leaves masks in sight as XORs.
     """
-    columns, full = _columns(arity), (1 << (1 << arity)) - 1
+    full, columns = truth_columns(arity)
     known = {function: index for index, function in enumerate((0, full, *columns))}
     steps: list[Step] = []
 
@@ -92,13 +112,8 @@ def decompose(arity: int, table: int, basis: tuple[Kind, ...]) -> tuple[tuple[St
     return tuple(steps), result
 
 
-@cache
-def _columns(arity: int) -> list[int]:
-    return [sum((row >> pin & 1) << row for row in range(1 << arity)) for pin in range(arity)]
-
-
 def _cofactors(function: int, pin: int, arity: int) -> tuple[int, int]:
-    column = _columns(arity)[pin]
+    column = truth_columns(arity)[1][pin]
     low, high = function & ~column, function & column
     return low | low << (1 << pin), high | high >> (1 << pin)
 

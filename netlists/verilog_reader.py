@@ -11,6 +11,7 @@ from msntrup import tools
 from msntrup.cache import cached_build, note_reads
 from msntrup.design import dialect
 from msntrup.errors import InputError, ToolError
+from msntrup.netlists import yosys
 from msntrup.netlists.yosys import Json, run_yosys
 from msntrup.text import read_text
 
@@ -90,7 +91,8 @@ def _with_unique_instances(text: str) -> str:
 
 
 def _flow() -> list[Path | str]:
-    return [tools.require(tools.YOSYS).banner, Path(__file__), Path(dialect.__file__)]
+    files = __file__, dialect.__file__, yosys.__file__
+    return [tools.require(tools.YOSYS).banner, *map(Path, files)]
 
 
 def _load(folder: Path) -> dict[str, Json]:

@@ -21,7 +21,7 @@ from msntrup.tvla.stats.findings import (
     judge_order,
     judge_pairs,
 )
-from msntrup.tvla.stats.kernel import Floats
+from msntrup.tvla.stats.kernel import MAX_ORDER, Floats
 from msntrup.tvla.stats.moments import Moments
 from msntrup.tvla.stats.thresholds import MIN_GROUP, MIN_UNEQUAL_GROUP
 from msntrup.tvla.wording import counted, listed
@@ -194,3 +194,11 @@ def _history(state: State, orders: Sequence[OrderResult]) -> Floats:
     total = sum(state.main.sizes)
     rows = [row for row in state.history if row[0] < total]
     return np.array([*rows, [total, *(result.max_abs_t or 0.0 for result in orders)]], np.float64)
+
+
+def listed_and_judged(order: int, max_order: int | None) -> tuple[int, int]:
+    """The highest order listed and the highest judged, for a masking order or --max-order."""
+    listed, judged = (max_order, max_order) if max_order else (order + 1, max(order, 1))
+    if listed > MAX_ORDER:
+        raise InputError(f"that needs a t-test at order {listed}; the highest is {MAX_ORDER}")
+    return listed, judged

@@ -7,11 +7,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from msntrup.command import at_least, positive_number
-from msntrup.errors import InputError
+from msntrup.tvla.assessment import listed_and_judged as listed_and_judged
 from msntrup.tvla.campaign.runner import Execution
 from msntrup.tvla.formats.opening import open_traces
 from msntrup.tvla.formats.trace_set import CHOICES, TraceSet
-from msntrup.tvla.stats.kernel import MAX_ORDER
 
 _MAX_WORKERS = 4096
 _CHOICE_HELP = {
@@ -40,14 +39,6 @@ def window(text: str) -> slice:
     if not (edges := re.fullmatch(r"([0-9]{0,18}):([0-9]{0,18})", text.strip())):
         raise argparse.ArgumentTypeError(f"{text!r} is not a window such as 100:500, :500 or 100:")
     return slice(*(int(edge) if edge else None for edge in edges.groups()))
-
-
-def listed_and_judged(order: int, max_order: int | None) -> tuple[int, int]:
-    """The highest order listed and the highest judged, for a masking order or --max-order."""
-    listed, judged = (max_order, max_order) if max_order else (order + 1, max(order, 1))
-    if listed > MAX_ORDER:
-        raise InputError(f"that needs a t-test at order {listed}; the highest is {MAX_ORDER}")
-    return listed, judged
 
 
 def add_execution_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,6 @@ from msntrup.design import Design, add_design_arguments, default_folder, design_
 from msntrup.design.protocols import PIPELINE
 from msntrup.errors import InputError, Status
 from msntrup.netlists.circuit import Circuit
-from msntrup.netlists.clocks import asynchronous_logic
 from msntrup.report import RESULT, Header, reported
 from msntrup.tvla import api
 from msntrup.tvla.report.folder import discard_report, prepare_folder
@@ -91,14 +90,14 @@ def run(args: argparse.Namespace) -> Outcome:
     prepare_folder(folder, [path for path in (args.netlist, args.state) if path])
     folder.mkdir(parents=True, exist_ok=True)
     origin, circuit = circuit_from_args(args, design)
-    header = Header.of(circuit, design, fixed_inputs(stimulus), [args.netlist, *args.liberty])
+    header = Header.of(
+        circuit, design, fixed_inputs(stimulus), [args.netlist, *args.liberty, args.ram_macros]
+    )
     facts = _facts(stimulus, origin, circuit, plan)
     title, unit = f"Simulated power of {design.name}", plan.model.unit
     progress(f"simulating {plan.traces:,} traces of {facts['design']} (seed {plan.seed})")
     try:
         findings = run_test(circuit, stimulus, plan)
-        if findings.assessment.status is Status.OK and (doubt := asynchronous_logic(circuit)):
-            raise DesignError(doubt, Status.INCONCLUSIVE)
     except DesignError as error:
         discard_report(folder)  # an earlier run's plots might show no leak
         return reported(_failure(error, plan), title, header, folder)

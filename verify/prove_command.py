@@ -25,14 +25,12 @@ from msntrup.netlists.synthesis import (
     synthesize,
 )
 from msntrup.report import Header, add_report_argument, claim_report, reported
+from msntrup.verify.compose.claims import MODEL, OUTSIDE
 from msntrup.verify.compose.leaf_kinds import described_leaf
 from msntrup.verify.compose.options import Options
 from msntrup.verify.compose.proof import Proof, prove, require_provable
 from msntrup.verify.exact import Verdict
 from msntrup.verify.verify_report import STATUSES
-
-MODEL = "probing with glitches and transitions"
-OUTSIDE = "couplings, faults, the random generator, and whatever place and route changes"
 
 _INSIDE_BLOCK = {"msntrup_ip": MASKED_CORE, "msntrup_kem_ip": "kem"}
 _MAX_LENGTH = 1 << 16
@@ -115,7 +113,7 @@ def run(args: argparse.Namespace) -> Outcome:
     circuit = _circuit(args, whole, design, target)
     if design is not whole and not circuit.enclosing:
         raise InputError(f"{args.netlist} has the core, but no block around it")
-    header = Header.of(circuit, design, files=[args.netlist, *args.liberty])
+    header = Header.of(circuit, design, files=[args.netlist, *args.liberty, args.ram_macros])
     proof = prove(circuit, design, options, progress)
     if proof.verdict is Verdict.SECURE:
         proof.assumed += [f"{name} is held at {value}" for name, value in circuit.held.items()]

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from msntrup.errors import Status
+from msntrup.errors import InputError, Status
 
 _command_line: tuple[str, ...] = ()
 
@@ -70,3 +70,12 @@ def positive_number(text: str) -> float:
     if not 0 < value < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
     return value
+
+
+def one_value_each(assignments: Sequence[tuple[str, int]], option: str) -> dict[str, int]:
+    """The values of a repeated NAME=VALUE option, which must not contradict each other."""
+    values = dict(assignments)
+    for name, value in assignments:
+        if values[name] != value:
+            raise InputError(f"{option} gives {name} two values, {value} and {values[name]}")
+    return values

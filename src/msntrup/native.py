@@ -2,6 +2,7 @@
 """Compiling our C++ hot loops on first use."""
 
 import ctypes
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -49,3 +50,10 @@ def declare(library: ctypes.CDLL, signatures: Signatures, prefix: str = "") -> c
         function = getattr(library, prefix + name)
         function.restype, function.argtypes = result, arguments
     return library
+
+
+def available_cores() -> int:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

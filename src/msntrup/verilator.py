@@ -11,13 +11,17 @@ from pathlib import Path
 
 from msntrup import tools
 from msntrup.cache import cached_build, note_reads
-from msntrup.native import with_headers
+from msntrup.native import available_cores, with_headers
 
 # Registers and RAMs can then power up random.
 RANDOM_STATE_FLAGS = ("--x-initial", "unique", "--x-assign", "unique")
 RUNTIME = ("verilated.cpp", "verilated_threads.cpp")
 
 _CXX_FLAGS = ("-std=c++20", "-pthread", "-fPIC", "-fno-stack-protector", "-w")
+_MODEL_FLAGS = (
+    *("--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--relative-includes"),
+    *("--output-groups", "0"),
+)
 # The compiler's time grows faster than a function's length.
 _SPLIT_FLAGS = ("--output-split", "20000", "--output-split-cfuncs", "200")
 # Each unit parses the headers anew, so few large ones cost least; this bounds their memory.
@@ -34,7 +38,7 @@ def include_folder() -> Path:
 def tool_versions() -> list[str]:
     """What every build depends on, for a cache key."""
     found = (tools.require(tool).banner for tool in (tools.VERILATOR, tools.CXX))
-    return [*found, *_CXX_FLAGS, *_SPLIT_FLAGS, *RANDOM_STATE_FLAGS]
+    return [*found, *_CXX_FLAGS, *_MODEL_FLAGS, *_SPLIT_FLAGS, *RANDOM_STATE_FLAGS]
 
 
 def shared_object(source: Path, optimisation: str = "-O0", headers: Sequence[Path] = ()) -> Path:
@@ -63,8 +67,7 @@ def verilate(
     command: list[str | Path] = [
         tools.require(tools.VERILATOR).path,
         *("--cc", "--Mdir", ".", "--prefix", prefix, "--top-module", top),
-        *("--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--relative-includes"),
-        *("--output-groups", "0", *RANDOM_STATE_FLAGS, *_SPLIT_FLAGS, *flags),
+        *(*_MODEL_FLAGS, *RANDOM_STATE_FLAGS, *_SPLIT_FLAGS, *flags),
         *(f"-G{name}={value}" for name, value in parameters.items()),
         *sources,
     ]
@@ -94,7 +97,7 @@ def compile_model(folder: Path, binding: Path, flags: Sequence[str], hot_flag: s
         _compile(unit, unit.with_suffix(".o"), [optimisation, *includes, *flags])
         return unit.with_suffix(".o")
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(available_cores()) as pool:
         return list(pool.map(compile_unit, range(len(jobs))))
 
 

@@ -78,8 +78,8 @@ async def a_generated_key_works_inside_and_outside(dut):
     result, shares = await driver.export()
     parts = pieces(shares, SHARES)
     assert result == "NONE" and join(parts) not in parts
-    public, rho_at = key + hash_public_key(key), 2 * PARAMS.small_bytes
-    whole = join(parts)[:rho_at] + key + join(parts)[rho_at:] + public[KEY_BYTES:]
+    public = key + hash_public_key(key)
+    whole = model.join_secret_key(PARAMS, join(parts), public)
     spoilt = flipped(ciphertext, 9)
     assert await driver.decapsulate(spoilt) == ("NONE", model.decaps(PARAMS, whole, spoilt))
 

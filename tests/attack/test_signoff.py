@@ -30,16 +30,10 @@ def test_the_control_has_an_oracle(attack):
     assert attack("oracle", *CONTROL, "--traces", 2048, "--noise", 100)["accuracy"] >= 0.98
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        ("--traces", 24_576),
-        ("--traces", 51_200, "--order", 2, "--learn-from", "u_bytes", "--profile", 4096),
-    ],
-    ids=["order1", "order2"],
-)
+@pytest.mark.parametrize(("order", "traces"), [(1, 24_576), (2, 51_200)])
 @pytest.mark.parametrize("config", ["default", "balanced"])
-def test_total_power_does_not_give_the_key(attack, words, config):
+def test_total_power_does_not_give_the_key(attack, order, traces, config):
+    words = "--order", order, "--traces", traces, "--learn-from", "u_bytes", "--profile", 4096
     result = attack("key", "--config", config, *words, "--secret=f", "--secret=ginv", *BOTH_NOISES)
     assert result["verdict"] == "not broken"
     assert any(each["phase"] for each in result["attacks"]), "it needs a template to show anything"

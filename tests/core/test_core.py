@@ -139,7 +139,7 @@ def test_all_vectors_of_the_other_sets(msntrup, shared, name, config):
 @pytest.mark.signoff
 def test_all_vectors_with_blinded_reencryption(msntrup, shared):
     options = ("--config", "balanced", "--set", "Blinded=1")
-    assert all_outside_vectors(msntrup, shared, "sntrup761", *options) > CYCLES["balanced"]
+    assert all_outside_vectors(msntrup, shared, "sntrup761", *options) == 36_863
 
 
 @pytest.mark.signoff

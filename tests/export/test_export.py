@@ -86,6 +86,11 @@ def test_fusesoc_lints_and_simulates(toy):
     assert "PASS" in succeed(toy, *fusesoc, "sim", "msntrup:hardware:core")
 
 
+@pytest.mark.signoff
+def test_the_kem_block_has_the_driver_too(tmp_path):
+    assert (export(tmp_path, "kem_ip", "--params", "toy") / "driver/msntrup_driver.c").exists()
+
+
 def test_a_gadget_has_no_bench_or_driver(tmp_path):
     names = {path.name for path in export(tmp_path, "add13", "--order", "2").iterdir()}
     assert {"rtl", "verilog", "constraints", "files.f", "msntrup.core"} <= names

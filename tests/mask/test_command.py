@@ -133,7 +133,7 @@ def test_a_faulty_result_is_not_written(msntrup, monkeypatch, tmp_path, old, new
         ("assign y = a;", ("--secret", "y"), "m has no input y; it has: c, a"),
         ("assign y = a;", ("--hold", "a=1"), "both secret and held"),
         ("assign y = a;", ("--hold", "c=2"), "does not fit"),
-        ("assign y = a;", ("--hold", "c=0", "--hold", "c=1"), "both as 0 and as 1"),
+        ("assign y = a;", ("--hold", "c=0", "--hold", "c=1"), "two values, 0 and 1"),
         ("assign y = a +;", (), "m.sv:1"),
     ],
 )

@@ -18,7 +18,7 @@ from msntrup.mask.retime import retimed
 from msntrup.mask.rewrite import rewritten
 from msntrup.mask.search import cheapest_pipeline, minimised
 from msntrup.mask.sums import reordered
-from msntrup.verify.compose.wiring import truth_columns
+from msntrup.netlists.tables import truth_columns
 
 HPC2 = Costs(1, CHOICES["hpc2"])
 

@@ -8,7 +8,6 @@ from msntrup.design import load_design
 from msntrup.faults.campaign import Campaign
 from msntrup.faults.effects import Effect
 from msntrup.faults.golden import choose_sequence
-from msntrup.faults.instrument import Kind
 from msntrup.faults.replay import Fault
 from msntrup.netlists.synthesis import synthesize
 from msntrup.tvla.simulation.program import compile_circuit
@@ -41,7 +40,7 @@ SIGNOFF = {
 @pytest.fixture(scope="module")
 def campaign():
     sequence = choose_sequence(DESIGN, None)
-    return Campaign(synthesize(DESIGN, "asic"), DESIGN, sequence, Kind.FLIP, {"alert_o": 0}, seed=1)
+    return Campaign(synthesize(DESIGN, "asic"), DESIGN, sequence, seed=1)
 
 
 @pytest.mark.parametrize("spot", SPOTS)

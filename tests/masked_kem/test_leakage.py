@@ -22,7 +22,7 @@ def test_no_leak_at_first_order(run, operation, traces):
 @pytest.mark.parametrize("operation", ["keygen", "encaps"])
 def test_it_leaks_without_masks(run, operation):
     words = "--operation", operation, "--traces", 1024, "--no-masks"
-    assert run("tvla", "simulate", *TOY, *words).status == 1
+    assert run("tvla", "simulate", *TOY, *words).json["verdict"] == "leak"
 
 
 def test_one_trace_shows_the_key_store_leak_and_does_not_give_r(run):

@@ -7,9 +7,11 @@ from dataclasses import replace
 import pytest
 
 from msntrup.design import load_design
+from msntrup.errors import InputError
 from msntrup.netlists.circuit import ZERO
 from msntrup.netlists.synthesis import synthesize
 from msntrup.paths import MASKED_RTL_DIR
+from msntrup.tvla.simulation.revealed import find_revealed
 from msntrup.verify.compose.leaf_kinds import LIBRARY_LEAVES
 from msntrup.verify.compose.options import Options
 from msntrup.verify.compose.partition import partition
@@ -80,6 +82,30 @@ def test_a_reveal_without_its_refresh_fails(tmp_path, order):
     assert verdicts == [("secure", None), ("insecure", "reveal")]
 
 
+def test_every_slice_of_a_reveal_is_checked(tmp_path):
+    """Bit 0 is sound. The other two are the same circuit, but join shares of different bits."""
+    sound = (MASKED_RTL_DIR / "gadgets/msntrup_reveal.sv").read_text()
+    wide = ALONE.replace("[Order:0] a_i", "[Order:0][2:0] a_i").replace(
+        "logic value_o", "logic [2:0] value_o"
+    )
+    wide = wide.replace("[Order*(Order+1)/2-1:0]", "[2:0]").replace(
+        "(Order))", "(Order), .Width(3))"
+    )
+    crossed = sound.replace(".a_i,", ".a_i({a_i[1][1], a_i[1][2], a_i[1][0], a_i[0]}),")
+    (tmp_path / "shown.toml").write_text(ALONE_DESCRIBED)
+    verdicts = []
+    for source in (sound, crossed):
+        (tmp_path / "shown.sv").write_text(wide + source)
+        design = load_design(str(tmp_path / "shown.toml"), 1)
+        verdicts.append(prove(synthesize(design, "asic"), design).verdict)
+    assert verdicts == ["secure", "insecure"]
+
+
+def test_the_t_test_sets_only_a_reveal_gadget_apart(circuit):
+    with pytest.raises(InputError, match="not a msntrup_reveal"):
+        find_revealed(circuit, replace(DESIGN, reveals={"u_port": "all of it"}))
+
+
 def test_a_reveal_without_random_bits_fails(circuit):
     gadget = next(g for g in partition(circuit, DESIGN, LIBRARY_LEAVES).gadgets if g.path == REVEAL)
     rewire_leaf(edit := Editor(circuit), gadget, (gadget.randoms[0], ZERO))
@@ -90,7 +116,7 @@ def test_the_sampler_alone_is_right_and_secure(msntrup, tmp_path):
     assert msntrup("prove", "sampler", "--params", "toy", "--interrupts", 10).status == 0
     words = ("tvla", "simulate", "sampler", "--params", "toy", "--traces", 2048, "--seed", 1)
     assert msntrup(*words, "--out", tmp_path).status == 0
-    assert msntrup(*words, "--out", tmp_path, "--no-masks").status == 1
+    assert msntrup(*words, "--out", tmp_path, "--no-masks", "--json").json["verdict"] == "leak"
 
 
 @pytest.mark.signoff

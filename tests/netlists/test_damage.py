@@ -48,6 +48,8 @@ a = { role = "share", cycle = 0 }
 z = { role = "share", cycle = 1 }
 """
 HARMLESS = "assign z[0] = q[0];\n"
+# Without one of these the netlist is sound, and leaks nothing: a flip-flop stays in reset.
+OPTIONAL = "IS_R_INVERTED", "LSRMUX"
 NAMED = re.compile(r"\.(\w+)\(([^()]*)\)")
 
 
@@ -59,8 +61,7 @@ def damaged_name(text, random):
     new = random.choice(
         [
             *(f".{spelling}({value})" for spelling in spellings),
-            "",
-            f".{name}()",
+            *(() if name in OPTIONAL else ("", f".{name}()")),
             f"{found[0]}, .{name}(1'b0)",
             f".{name}(1'b0), {found[0]}",
             f"{found[0]}, .{name.swapcase()}(1'b0)",
@@ -99,6 +100,8 @@ def damage(netlist, part, random):
 def test_damage_never_makes_a_pass(msntrup, tmp_path, style, described, trials):
     lane, leak = STYLES[style]
     text = f"{HEAD}{lane.format(0)}{lane.format(1)}{TAIL}"
+    if described:  # its sources are elaborated, where a parameter's case matters
+        text = text.replace(".init(", ".INIT(")
     netlist, part, roles = (tmp_path / name for name in ("top.v", "part.vh", "roles.json"))
     roles.write_text(json.dumps(ANNOTATION))
     (tmp_path / "top.toml").write_text(DESCRIPTION)

@@ -92,6 +92,7 @@ def test_a_habit_is_read_rightly(read, body, expected):
         ("FF u(.CK(clk), .Q(y));", r"pin D of u \(FF\) is undriven"),
         ("FF u(.CK(clk), .D(a), .D(b), .Q(y));", "given D twice"),
         ("FF u(.CK(clk), .D(a), .HIGH(b), .Q(y));", "HIGH of u is a supply, but has a signal"),
+        ("wire m; FF u(.CK(clk), .D(m), .HIGH(m), .Q(y));", "is a supply, but has a signal"),
         ("FF u(.CK(clk), .D(a), .HIGH(1'b0), .Q(y));", "wrong supply"),
         ("LUT2 u(.I0(a), .I1(b), .O(y));", r"u \(LUT2\): it has no table"),
         ("LUT2 #(.INT(6)) u(.I0(a), .I1(b), .O(y));", "no parameter INT"),

@@ -127,9 +127,11 @@ def test_logic_on_an_asynchronous_pin_gets_no_pass(msntrup, examples):
     edit(glitchy, "reference =", "# reference =")
     edit(glitchy, "cycle = 1", "cycle = 2")
     edit(glitchy, 'clk_i = "clock"', 'clk_i = "clock"\nx_i = "control"\ny_i = "control"')
-    for command in (["prove"], ["tvla", "simulate", "--traces", 2000, "--out", examples / "out"]):
+    state, out = examples / "state.npz", ("--out", examples / "out")
+    for command in (["prove"], ["tvla", "simulate", "--traces", 2000, "--state", state, *out]):
         ran = msntrup(*command, glitchy, "--target", "generic", "--seed", 1)
         assert (ran.status, "asynchronous set or reset" in ran.out) == (3, True), ran.out
+    assert msntrup("tvla", "analyze", state, *out).status == 3
 
 
 @pytest.mark.parametrize(

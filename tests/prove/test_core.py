@@ -68,7 +68,7 @@ def test_the_toy_core_is_secure_when_flattened(sites):
 def test_200_mutants_are_caught(sites):
     caught = Counter(rule_broken_by_mutant(sites, seed) for seed in range(200))
     print(dict(caught))
-    assert set(caught) == set(Rule)
+    assert set(caught) == set(Rule) - {Rule.REVEAL}  # a core has none; see tests/masked_kem
 
 
 @pytest.mark.signoff

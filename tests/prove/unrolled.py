@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: Apache-2.0
 """A second opinion that knows no rule: the whole netlist, unrolled, under the exact checker."""
 
+from msntrup.netlists.tables import apply_table
 from msntrup.verify import exact
-from msntrup.verify.compose.wiring import Wiring, apply_table
+from msntrup.verify.compose.wiring import Wiring
 
 
 def unrolled(circuit, design, cycles):

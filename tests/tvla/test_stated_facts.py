@@ -49,6 +49,26 @@ def test_a_state_without_scales_resumes_on_the_stored_values(writers, capture, t
     assert "units" not in State.load(execution.checkpoint).records
 
 
+def test_a_finished_state_without_scales_is_doubted_if_they_differ(writers, capture, tmp_path):
+    paths, execution = (
+        [tmp_path / "a.trs", tmp_path / "b.trs"],
+        Execution(checkpoint=tmp_path / "s.npz"),
+    )
+
+    def write(*scales):
+        for group, (path, scale) in enumerate(zip(paths, scales, strict=True)):
+            tags = b"\x4c\x04" + struct.pack("<f", scale)
+            path.write_bytes(writers.trs(capture.traces[capture.groups == group], extra_tags=tags))
+
+    write(1, 1)
+    state = analyze(*paths, execution=execution).state
+    del state.records["units"], state.records["rescaled"]
+    state.save(execution.checkpoint)
+    write(1, 0.5)
+    assert "scales differ" in analyze(*paths, execution=execution).result.doubts[0]
+    assert "scales differ" in State.load(execution.checkpoint).records["doubts"][0]
+
+
 def test_only_lecroys_valid_points_are_read(writers, tmp_path):
     path = tmp_path / "a.trc"
     path.write_bytes(patched(writers.trc(CODES[:1]), DESCRIPTOR + 124, "2i", 2, 17))

@@ -217,5 +217,5 @@ class _Recorder(Simulator):
             self._gated.append((members @ samples).swapaxes(0, 1))
         if self._turn:
             self._keyed.append((samples[..., self._turn :] != samples[..., : -self._turn]).any(2))
-        self._library.sim_clear_samples(self._handle)
+        self.clear_samples()
         self._drained = self.cycle

@@ -16,9 +16,13 @@ from msntrup.tvla.attack.ephemeral import (
     require_masked_kem,
 )
 from msntrup.tvla.attack.key import KeyPlan
-from msntrup.tvla.attack.key_command import add_profile_arguments
 from msntrup.tvla.attack.key_search import BROKEN
-from msntrup.tvla.attack.options import NOT_SECURE, Bench, add_bench_arguments
+from msntrup.tvla.attack.options import (
+    NOT_SECURE,
+    Bench,
+    add_bench_arguments,
+    add_profile_arguments,
+)
 from msntrup.tvla.simulation.lanes import LANES
 from msntrup.tvla.wording import counted
 

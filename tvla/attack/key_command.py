@@ -4,21 +4,19 @@
 import argparse
 from typing import Any
 
-from msntrup.command import Outcome, at_least, progress
+from msntrup.command import Outcome, progress
 from msntrup.errors import Status
 from msntrup.tvla.attack.ciphertexts import Family
-from msntrup.tvla.attack.key import DEFAULT_PROFILE, KeyPlan, Recovery, attack_key
+from msntrup.tvla.attack.key import KeyPlan, Recovery, attack_key
 from msntrup.tvla.attack.key_search import MAX_ESTIMATE
 from msntrup.tvla.attack.options import (
-    MAX_TRACES,
     NOT_SECURE,
     Bench,
     add_bench_arguments,
-    add_control_argument,
+    add_profile_arguments,
 )
 from msntrup.tvla.attack.plots import wrong_plot
 from msntrup.tvla.attack.profile import Secret
-from msntrup.tvla.simulation.simulator import TOTAL
 from msntrup.tvla.wording import counted
 
 
@@ -32,23 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the polynomial to recover; may be repeated (default: f)",
     )
     add_profile_arguments(parser)
-
-
-def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--profile",
-        type=at_least(1, MAX_TRACES),
-        default=DEFAULT_PROFILE,
-        metavar="N",
-        help=f"traces of the attacker's own keys, in whole batches (default: {DEFAULT_PROFILE})",
-    )
-    parser.add_argument(
-        "--learn-from",
-        default=TOTAL,
-        metavar="PATH",
-        help="fit the templates to this instance alone, to find a leak that the total hides",
-    )
-    add_control_argument(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:

@@ -20,6 +20,7 @@ from msntrup.netlists.circuit import Circuit
 from msntrup.report import PAGE, RESULT, Header, Page, add_report_argument, claim_report
 from msntrup.tvla.attack.ciphertexts import Family
 from msntrup.tvla.attack.device import Device, View
+from msntrup.tvla.attack.key import DEFAULT_PROFILE
 from msntrup.tvla.simulation.options import (
     MODELS,
     add_netlist_arguments,
@@ -59,7 +60,7 @@ def add_bench_arguments(
         help=f"measure only this instance, such as u_r3; may be repeated (default: {TOTAL})",
     )
     add("--model", choices=[*map(str, PowerModel)], help="the power model (default: toggles)")
-    parser.set_defaults(ciphertext=family or Family.CONSTANT)
+    parser.set_defaults(ciphertext=family)
     if family:
         add(
             "--ciphertext",
@@ -75,6 +76,23 @@ def add_control_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--shuffled", action="store_true", help="a control that must fail: mix the labels"
     )
+
+
+def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--profile",
+        type=at_least(1, MAX_TRACES),
+        default=DEFAULT_PROFILE,
+        metavar="N",
+        help=f"traces of the attacker's own keys, in whole batches (default: {DEFAULT_PROFILE})",
+    )
+    parser.add_argument(
+        "--learn-from",
+        default=TOTAL,
+        metavar="PATH",
+        help="fit the templates to this instance alone, to find a leak that the total hides",
+    )
+    add_control_argument(parser)
 
 
 @dataclass(frozen=True)
@@ -102,17 +120,19 @@ class Bench:
         folder = args.out or default_folder(f"attack-{name}", design)
         claim_report(folder)
         origin, circuit = circuit_from_args(args, design)
-        model, family = PowerModel(args.model or PowerModel.TOGGLES), Family(args.ciphertext)
+        model = PowerModel(args.model or PowerModel.TOGGLES)
+        family = Family(args.ciphertext or Family.CONSTANT)
         device = make(design, circuit, model)
         for module in modules:
             device.parts_of(module)
-        header = Header.of(circuit, design, {"ciphertext": family}, [args.netlist, *args.liberty])
+        sent = {"ciphertext": family} if args.ciphertext else {}
+        header = Header.of(circuit, design, sent, [args.netlist, *args.liberty, args.ram_macros])
         seed = secrets.randbits(32) if args.seed is None else args.seed
         return cls(name, device, views, family, model, seed, origin, header, folder)
 
     @property
     def unit(self) -> str:
-        return "set bits" if self.model is PowerModel.WEIGHT else "toggles"
+        return self.model.unit
 
     def report(
         self,
@@ -127,7 +147,7 @@ class Bench:
         facts = [
             f"design: {design.name} ({masking}, {self.device.params.name}), {self.origin}",
             f"power: {MODELS[self.model]}",
-            f"ciphertexts: {self.family}",
+            *([f"ciphertexts: {self.family}"] if self.header.fixed_inputs else []),
             f"seed: {self.seed}",
         ]
         page = Page(f"Attack on {design.name}: {self.name}", lines[0], status, self.header)

@@ -15,11 +15,11 @@ from typing import Any
 from tqdm import tqdm
 
 from msntrup.errors import InputError
+from msntrup.native import available_cores
 from msntrup.tvla.campaign.checkpoint import Checkpoint
 from msntrup.tvla.campaign.executors import Pool, Work, cluster_pool, local_pool
 from msntrup.tvla.campaign.shards import Ledger, Shard
 from msntrup.tvla.campaign.state import State
-from msntrup.tvla.stats.kernel import available_cores
 
 _QUIET_SECONDS = 2
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from msntrup.errors import InputError
+from msntrup.native import available_cores
 from msntrup.tvla.campaign.runner import Execution, run_campaign
 from msntrup.tvla.campaign.shards import Shard
 from msntrup.tvla.campaign.state import State
 from msntrup.tvla.capture.preparation import Log, Preparation
 from msntrup.tvla.capture.sources import Source, plan_shards, window_range
-from msntrup.tvla.stats.kernel import available_cores
 from msntrup.tvla.stats.moments import Moments
 from msntrup.tvla.stats.pairs import PairMoments
 

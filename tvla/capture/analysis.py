@@ -62,6 +62,11 @@ def analyze(
     if isinstance(grouping.labels[0], int):
         doubts += [f"{each.path}: {text}" for each in sets for text in each.unsure]
     state = accumulate(sources, settings, execution, doubts, records)
+    # Only new traces bring their doubts along, and a saved state may have had them all.
+    if missing := [doubt for doubt in doubts if doubt not in state.records.get("doubts", ())]:
+        state.records.setdefault("doubts", []).extend(missing)
+        if execution.checkpoint:
+            state.save(execution.checkpoint)
 
     notes = remarks_on(state).notes
     warnings = {text: each.path for each in reversed(sets) for text in each.warnings}

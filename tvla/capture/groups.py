@@ -24,8 +24,8 @@ class ByField:
     """Groups from a metadata field, such as "plaintext", "key[3]" or "data[0:16]".
 
     With `bit`, that bit is the group; bit 0 is the lowest of the first element. Otherwise the
-    traces with the `fixed` value are group 0. That defaults to the commonest value, and to zero
-    in a field of only zeros and ones.
+    traces with the `fixed` value are group 0. That defaults to the commonest value. Of only two
+    it is the first trace's, or zero in a field of zeros and ones.
     """
 
     field: str

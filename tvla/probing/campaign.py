@@ -9,6 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from msntrup.errors import InputError, Status
+from msntrup.native import available_cores
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.clocks import asynchronous_logic
 from msntrup.tvla.probing import statistics
@@ -24,11 +25,10 @@ from msntrup.tvla.probing.prober import (
 from msntrup.tvla.probing.probes import place_probes
 from msntrup.tvla.probing.recording import Recorder, Tape
 from msntrup.tvla.probing.tally import Tally
-from msntrup.tvla.simulation.campaign import check_ports
 from msntrup.tvla.simulation.lanes import LANES
+from msntrup.tvla.simulation.ports import check_ports
 from msntrup.tvla.simulation.program import PowerModel, compile_circuit
 from msntrup.tvla.simulation.selection import Selection, run_batches, try_phases
-from msntrup.tvla.stats.kernel import available_cores
 from msntrup.tvla.stimuli.base import CHECKED, VARIED, DesignError, Stimulus
 from msntrup.verify.exact.notions import Model
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from msntrup.design import Design
-from msntrup.errors import InputError
+from msntrup.errors import Status
 from msntrup.netlists.circuit import Circuit
-from msntrup.tvla.assessment import Assessment, assess
+from msntrup.netlists.clocks import asynchronous_logic
+from msntrup.tvla.assessment import Assessment, assess, listed_and_judged
 from msntrup.tvla.campaign.runner import Execution, run_campaign
 from msntrup.tvla.campaign.state import State
-from msntrup.tvla.options import listed_and_judged
 from msntrup.tvla.simulation.experiment import PHASES, Experiment
 from msntrup.tvla.simulation.locate import Leak, find_nets, list_leaks
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES, TOP, net_instances
+from msntrup.tvla.simulation.ports import check_ports
 from msntrup.tvla.simulation.program import PowerModel, Program, compile_circuit
 from msntrup.tvla.simulation.revealed import find_revealed
 from msntrup.tvla.simulation.saving import TraceFiles
@@ -70,7 +70,7 @@ class Findings:
 
 
 def run_test(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> Findings:
-    """Raises DesignError if the circuit does not work."""
+    """Raises DesignError if the circuit does not work, or if a pass could not be trusted."""
     check_ports(circuit, stimulus.design)
     listed, judged = listed_and_judged(stimulus.design.order, plan.max_order)
     program, modules, selection = _compile(circuit, stimulus, plan)
@@ -95,6 +95,10 @@ def run_test(circuit: Circuit, stimulus: Stimulus, plan: Plan) -> Findings:
             files.discard()
 
     assessment = assess(state, judged, plan.threshold)
+    if assessment.status is Status.OK and (doubt := asynchronous_logic(circuit)):
+        unsure = DesignError(doubt, Status.INCONCLUSIVE)
+        _forbid_a_pass(plan.execution.checkpoint, unsure)
+        raise unsure
     leaks = list_leaks(assessment, phases, modules, selection.cycles if selection else None)
     find_nets(leaks, circuit, experiment, assessment, plan.seed)
     checked = state.tallies.get(CHECKED, 0) + (selection.trial.tallies[CHECKED] if selection else 0)
@@ -124,7 +128,7 @@ def _compile(
     circuit: Circuit, stimulus: Stimulus, plan: Plan
 ) -> tuple[Program, dict[str, str], Selection | None]:
     """The program, the module of each channel that is not named after one, and the kept cycles."""
-    restless = [pin for port in stimulus.random_ports for pin in port.pins]
+    restless = [pin for port in stimulus.random_ports for pin in port.pin_names]
     revealed = find_revealed(circuit, stimulus.design)
 
     def compiled(alone: Sequence[int]) -> Program:
@@ -144,22 +148,3 @@ def _compile(
     program = compiled(suspects)
     paths = [circuit.instances[index].path or TOP for index in net_instances(circuit)[suspects]]
     return program, dict(zip(program.modules[-len(suspects) :], paths, strict=True)), selection
-
-
-def check_ports(circuit: Circuit, design: Design) -> None:
-    """An input that nothing drives would stay zero unnoticed, so each needs a role."""
-    actual = {name: ("input", len(nets)) for name, nets in circuit.inputs.items()}
-    actual |= {name: ("output", len(nets)) for name, nets in circuit.outputs.items()}
-    for port in design.ports:
-        bits = port.width * port.shares // len(port.pins)
-        for pin in port.pins:
-            if actual.pop(pin, None) != (port.direction, bits):
-                raise InputError(
-                    f"the netlist of {circuit.name} has no {bits}-bit {port.direction} {pin}; "
-                    f"is it {design.name}, at this order and size?"
-                )
-            if port.role == "clock" and circuit.clock not in (None, circuit.inputs[pin][0]):
-                raise InputError(f"{pin} is described as the clock, but clocks nothing")
-    for pin, (direction, _) in actual.items():
-        if direction == "input":
-            raise InputError(f"the netlist of {circuit.name} has an input {pin} with no role")

@@ -8,7 +8,10 @@ t-test therefore gives every trace the words of the first, and does not measure 
 from dataclasses import dataclass, field
 
 from msntrup.design import Design
-from msntrup.netlists.circuit import Circuit
+from msntrup.errors import InputError
+from msntrup.netlists.circuit import Circuit, is_variant
+
+_MODULE = "msntrup_reveal"
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,9 @@ def find_revealed(circuit: Circuit, design: Design) -> Revealed:
     reveals = [each for each in circuit.instances if each.path in design.reveals]
     if not reveals:
         return Revealed()
+    for each in reveals:
+        if not is_variant(each.module, _MODULE):
+            raise InputError(f"[reveals] names {each.path}, a {each.module} and not a {_MODULE}")
     flops = dict(zip(circuit.flops.q.tolist(), circuit.flops.d.tolist(), strict=True))
     gates = circuit.gates
     rows = zip(gates.output.tolist(), gates.inputs.tolist(), gates.arity.tolist(), strict=True)

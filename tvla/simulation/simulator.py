@@ -93,8 +93,11 @@ class Simulator:
     def power_up(self) -> None:
         """Start a batch of traces: inputs, and state with no initial value, are zero."""
         self._library.sim_power_up(self._handle)
-        self._library.sim_clear_samples(self._handle)
+        self.clear_samples()
         self._counts += self._batch
+
+    def clear_samples(self) -> None:
+        self._library.sim_clear_samples(self._handle)
 
     def copy_state(self, other: "Simulator") -> None:
         """Go on from the cycle that another simulator of this program has reached."""
@@ -155,7 +158,7 @@ class Simulator:
         response = np.empty((batches, cycles, len(slots), WORD_BYTES), np.uint8)
         inward = sources.ctypes.data, len(sources), waves.ctypes.data
         outward = slots.ctypes.data, len(slots), response.ctypes.data
-        self._library.sim_clear_samples(self._handle)
+        self.clear_samples()
         self._library.sim_play(self._handle, batches, cycles, *inward, *outward)
         self._counts += batches * self._batch
         edges = np.cumsum([len(self._table(signal, False)) for signal in outputs], dtype=int)

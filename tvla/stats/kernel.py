@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from msntrup.errors import InputError
+from msntrup.native import available_cores as available_cores
 from msntrup.native import load_library
 
 Floats = NDArray[np.float64]
@@ -44,13 +45,6 @@ def _library() -> ctypes.CDLL:
     library = load_library([Path(__file__).with_suffix(".cpp")], ["-ffp-contract=fast"])
     library.add_sums.argtypes = (_POINTER, _INTEGER, _POINTER, _POINTER, *[_INTEGER] * 3)
     return library
-
-
-def available_cores() -> int:
-    """The cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def supported_paths() -> tuple[str, ...]:

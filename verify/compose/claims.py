@@ -8,6 +8,8 @@ from msntrup.verify.compose.partition import Partition
 from msntrup.verify.compose.scripts import Session
 from msntrup.verify.compose.wipes import Wipes
 
+MODEL = "probing with glitches and transitions"
+OUTSIDE = "couplings, faults, the random generator, and whatever place and route changes"
 EXECUTIONS = (
     "every execution on shares has fresh random bits that nothing else uses, and no run of a "
     "gadget depends on itself"

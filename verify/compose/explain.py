@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
+from msntrup.netlists.tables import essential
 from msntrup.verify.compose import values
 from msntrup.verify.compose.machine import Machine
 from msntrup.verify.compose.model import Execution, Model
@@ -13,7 +14,6 @@ from msntrup.verify.compose.program import Op
 from msntrup.verify.compose.random_use import FreshnessCheck, RandomMonitors, Reader
 from msntrup.verify.compose.values import FRESH, SECRET, UNKNOWN, ZERO
 from msntrup.verify.compose.violation import Rule, Step, Violation
-from msntrup.verify.compose.wiring import apply_table, truth_columns
 
 Rewind = Callable[[int], Machine | None]
 
@@ -175,20 +175,9 @@ class Explainer:
     def _deciding_operands(self, machine: Machine, cell: int) -> list[int]:
         """The unknown operands that matter. If the gate is constant, all of them."""
         operands, table = self._program.operands[cell], self._program.details[cell]
-        ones, columns = truth_columns(len(operands))
         now = [int(machine.values[operand]) for operand in operands]
-        rows = [
-            c if value >= UNKNOWN else ones * value for c, value in zip(columns, now, strict=True)
-        ]
-
-        def result(position: int, column: int) -> int:
-            return apply_table(table, [*rows[:position], column, *rows[position + 1 :]], ones)
-
-        return [
-            operand
-            for position, operand in enumerate(operands)
-            if now[position] >= UNKNOWN and result(position, 0) != result(position, ones)
-        ] or list(operands)
+        _, needed = essential(table, [value if value < UNKNOWN else None for value in now])
+        return [operands[position] for position in needed] or list(operands)
 
     def _steps(self, machine: Machine, cells: list[int]) -> list[Step]:
         """The last cell, and those before it that have a name from the RTL."""

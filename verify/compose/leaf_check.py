@@ -4,13 +4,14 @@
 from collections.abc import Hashable
 
 from msntrup.netlists.circuit import ONE, ZERO, Instance
+from msntrup.netlists.tables import truth_columns
 from msntrup.verify import exact
 from msntrup.verify.compose.leaf_kinds import RANDOM
 from msntrup.verify.compose.partition import Gadget, Partition
 from msntrup.verify.compose.reveals import check_reveal
 from msntrup.verify.compose.slices import Slice
 from msntrup.verify.compose.violation import LimitReached, Rule, Step, Violation
-from msntrup.verify.compose.wiring import Wiring, evaluate, truth_columns
+from msntrup.verify.compose.wiring import Wiring, evaluate
 
 _MAX_COMPARED_INPUTS = 16
 
@@ -20,10 +21,9 @@ def check_leaves(parts: Partition, seconds: float) -> int:
     by_body = {gadget.body: gadget for gadget in reversed(parts.gadgets)}
     distinct: dict[Hashable, Gadget] = {body.shape: gadget for body, gadget in by_body.items()}
     for gadget in distinct.values():
-        # Without shares among its inputs, every execution is a bubble.
         if gadget.reveals:
             check_reveal(gadget, parts.design.order, seconds)
-        elif gadget.shares:
+        elif gadget.shares:  # otherwise every execution is a bubble
             _check_pini(gadget, parts.design.order, seconds)
     return len(distinct)
 

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
 """Which modules are leaf gadgets, and what their ports claim to be. Every claim is checked."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from msntrup.design import Design, Port
 from msntrup.errors import InputError
-from msntrup.netlists.circuit import Circuit, Instance
+from msntrup.netlists.circuit import Circuit, Instance, is_variant
 
 RANDOM, PUBLIC = -1, -2
 
@@ -38,9 +37,7 @@ class LeafKind:
     public: tuple[str, ...] = ()
 
     def matches(self, module: str) -> bool:
-        """Synthesis tools add to the name of a module that has parameters."""
-        pattern = rf"(?<![A-Za-z0-9]){re.escape(self.module)}(?![A-Za-z0-9]|_[a-z])"
-        return re.search(pattern, module) is not None
+        return is_variant(module, self.module)
 
     def fits(self, instance: Instance, order: int) -> bool:
         """Whether it has these ports and a clock, and no more. Layout adds clock and test pins."""

@@ -104,9 +104,7 @@ def require_registered_outputs(parts: Partition) -> None:
 
 def _check_ports(circuit: Circuit, design: Design) -> None:
     wanted = {
-        (port.direction, pin): port.width * port.shares // len(port.pins or "1")
-        for port in design.ports
-        for pin in port.pins or (port.name,)
+        (port.direction, pin): port.pin_width for port in design.ports for pin in port.pin_names
     }
     found = {("input", name): len(nets) for name, nets in circuit.inputs.items()}
     found |= {("output", name): len(nets) for name, nets in circuit.outputs.items()}

@@ -9,7 +9,8 @@ same, and glitches are still taken from the real gates.
 from collections.abc import Mapping
 
 from msntrup.netlists.circuit import MAX_GATE_INPUTS, ONE, ZERO
-from msntrup.verify.compose.wiring import Gate, evaluate, truth_columns
+from msntrup.netlists.tables import truth_columns
+from msntrup.verify.compose.wiring import Gate, evaluate
 
 _DEPTH = 2  # gates to look back through, inverters and buffers not counted
 

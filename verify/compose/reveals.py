@@ -10,11 +10,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
+from msntrup.netlists.tables import truth_columns
 from msntrup.verify.compose.leaf_kinds import PUBLIC, RANDOM, Pin
 from msntrup.verify.compose.partition import Gadget, Partition
 from msntrup.verify.compose.slices import Slice
 from msntrup.verify.compose.violation import LimitReached, Rule, Step, Violation
-from msntrup.verify.compose.wiring import evaluate, truth_columns
+from msntrup.verify.compose.wiring import evaluate
 
 _MAX_INPUTS_OF_A_REGISTER = 16
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from msntrup.netlists.circuit import ZERO, Circuit
-from msntrup.verify.compose.wiring import Wiring, apply_table, truth_columns
+from msntrup.netlists.tables import essential
+from msntrup.verify.compose.wiring import Wiring
 
 
 def without_scan_paths(circuit: Circuit) -> Circuit:
@@ -18,15 +19,9 @@ def without_scan_paths(circuit: Circuit) -> Circuit:
     inputs = gates.inputs.copy()
     for index in np.flatnonzero(inner).tolist():
         nets, table = inputs[index, : gates.arity[index]].tolist(), int(gates.table[index])
-        ones, columns = truth_columns(len(nets))
-        rows = [
-            ones * constants[net] if net in constants else column
-            for net, column in zip(nets, columns, strict=True)
-        ]
-        output = apply_table(table, rows, ones)
+        _, needed = essential(table, [constants.get(net) for net in nets])
         for pin, net in enumerate(nets):
-            ignored = apply_table(table, [*rows[:pin], 0, *rows[pin + 1 :]], ones) == output
-            if ignored and net not in constants:
+            if pin not in needed and net not in constants:
                 inputs[index, pin] = ZERO
     if (inputs == gates.inputs).all():
         return circuit

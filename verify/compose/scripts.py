@@ -87,6 +87,7 @@ def session_of(design: Design, options: Options) -> Session:
     )
 
 
+# Names from release ffaaac5.
 kem_session = hash_session = session_of
 SESSIONS = {"kem": kem_session, "hash": hash_session}
 

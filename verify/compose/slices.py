@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from msntrup.netlists.circuit import Circuit
-from msntrup.verify.compose.leaf_kinds import RANDOM, Pin
+from msntrup.verify.compose.leaf_kinds import PUBLIC, RANDOM, Pin
 from msntrup.verify.compose.violation import Rule, Step, Violation
 from msntrup.verify.compose.wiring import Wiring
 
@@ -36,7 +36,10 @@ class Slice:
 
     @cached_property
     def shape(self) -> Hashable:
-        """Equal only for slices that are the same circuit with the same share indices."""
+        """Equal only for slices that are the same circuit with the same share indices.
+
+        In a reveal it also matters which inputs are shares of one bit.
+        """
         number = {net: index for index, net in enumerate(self.stages)}
         number |= {net: -1 - value for net, value in self.constants.items()}
         share = {net: pin.share for pin, net in self.inputs.items()}
@@ -49,7 +52,17 @@ class Slice:
             )
             for net in self.stages
         )
-        return cells, tuple((pin.share, number[net]) for pin, net in self.outputs.items())
+        outputs = tuple((pin.share, number[net]) for pin, net in self.outputs.items())
+        if all(share != PUBLIC for share, _ in outputs):
+            return cells, outputs
+        return (
+            cells,
+            outputs,
+            frozenset(
+                frozenset(number[net] for pin, net in self.inputs.items() if pin.sharing == sharing)
+                for sharing in {pin.sharing for pin in self.inputs if pin.share != RANDOM}
+            ),
+        )
 
 
 def split_body(body: Circuit, pins: Sequence[Pin], path: str) -> list[Slice]:

@@ -12,8 +12,9 @@ from msntrup.design import Design, Port
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import ONE, ZERO, Circuit, Instance
 from msntrup.netlists.clocks import Tracer
+from msntrup.netlists.tables import essential
 from msntrup.verify.compose.violation import LimitReached
-from msntrup.verify.compose.wiring import Wiring, apply_table, truth_columns
+from msntrup.verify.compose.wiring import Wiring
 
 
 def check_surroundings(circuit: Circuit, design: Design) -> list[str]:
@@ -60,11 +61,9 @@ class _Chip:
         known = {ZERO: 0, ONE: 1}
         for net, (table, inputs) in self._wiring.gates.items():
             if not known.keys().isdisjoint(inputs):
-                ones, columns = truth_columns(len(inputs))
-                pins = zip(inputs, columns, strict=True)
-                rows = [ones * known[pin] if pin in known else column for pin, column in pins]
-                if (output := apply_table(table, rows, ones)) in (0, ones):
-                    known[net] = output & 1
+                rest, needed = essential(table, [known.get(pin) for pin in inputs])
+                if not needed:
+                    known[net] = rest
         return known
 
     @cached_property

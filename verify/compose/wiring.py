@@ -3,13 +3,15 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from msntrup.netlists.circuit import ONE, ZERO, Circuit, Ram
+from msntrup.netlists.tables import apply_table as apply_table
+from msntrup.netlists.tables import truth_columns as truth_columns
 
 
 class Gate(NamedTuple):
@@ -79,26 +81,6 @@ class Wiring:
                     seen.add(operand)
                     stack.append(operand)
         return sources
-
-
-def apply_table(table: int, operands: list[int], ones: int) -> int:
-    """A gate on many rows at once: each operand has a bit for each set bit of `ones`."""
-    if not operands:
-        return ones if table & 1 else 0
-    *rest, last = operands
-    half = 1 << len(rest)
-    low, high = table & ((1 << half) - 1), table >> half
-    if low == high:
-        return apply_table(low, rest, ones)
-    return apply_table(low, rest, ones) & ~last | apply_table(high, rest, ones) & last
-
-
-@cache
-def truth_columns(count: int) -> tuple[int, tuple[int, ...]]:
-    """All ones, and the inputs' columns of a truth table: bit k of column j is bit j of k."""
-    ones = (1 << (1 << count)) - 1
-    widths = (1 << position for position in range(count))
-    return ones, tuple(ones // ((1 << width) + 1) << width for width in widths)
 
 
 def evaluate(gates: Mapping[int, Gate], net: int, known: dict[int, int], ones: int) -> int:

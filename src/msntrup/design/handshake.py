@@ -63,10 +63,10 @@ class Transfer:
     any_length: bool = False
     retried: bool = field(default=False, repr=False)
 
-    def beats(self, shares: int, words: int | None = None) -> int:
+    def beats(self, shares: int) -> int:
         """A serial port takes all the words of one share, and then those of the next."""
         serial = any(port.layout == SERIAL for port in self.stream.data)
-        return (self.words if words is None else words) * (shares if serial else 1)
+        return self.words * (shares if serial else 1)
 
 
 @dataclass(frozen=True)

@@ -128,9 +128,9 @@ def _r3(r3: R3, shares: int) -> Unit:
     refreshes = rtl("r3.stagger", r3.lanes, r3.group)
     ands = rtl("r3.multiplier_bits", r3.lanes, r3.lanes, r3.split)
     a_share = {"lane": r3.lanes, "group": refreshes, "accumulator": 1, "split": r3.split}
-    rams = [2 * r3.p] * (3 + 2 * r3.split) + [
-        2 * r3.lanes * ceil_div(r3.p, r3.lanes)
-    ] * 2 * r3.split
+    rams = [2 * r3.p] * 3
+    if r3.split:
+        rams += [2 * r3.p, 2 * r3.lanes * ceil_div(r3.p, r3.lanes)] * 2
     return _unit(shares, {}, a_share, {"AND": ands, "refresh": refreshes}, rams * shares)
 
 

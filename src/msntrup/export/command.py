@@ -15,6 +15,7 @@ from msntrup.design import (
     design_from_args,
     load_design,
 )
+from msntrup.design.protocols import BUS
 from msntrup.design.sources import is_shipped
 from msntrup.errors import InputError, Status
 from msntrup.export import fusesoc, sources, testbench
@@ -83,7 +84,7 @@ def _files(designs: list[Design]) -> dict[str, str]:
         files[f"constraints/{design.top}.sdc"] = constraints(design, elaborate(design), DEFAULT_MHZ)
     if testbench.has_bench(main):
         files[testbench.FILE] = testbench.known_answer_bench(main)
-    if designs[-1].top == _COMPANIONS[IP_BLOCK]:
+    if designs[-1].protocol == BUS and all(map(is_shipped, main.sources)):
         driver = (path for path in _DRIVER_DIR.iterdir() if path.suffix in (".c", ".h", ".rdl"))
         files |= {f"driver/{path.name}": path.read_text() for path in sorted(driver)}
     files["msntrup.core"] = fusesoc.core_file(designs, tree, package.version)

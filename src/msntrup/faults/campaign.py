@@ -16,8 +16,8 @@ from msntrup.faults.instrument import Kind, instrument
 from msntrup.faults.replay import FAULTY_LANES, Fault, Replay
 from msntrup.faults.tape import Recorder
 from msntrup.netlists.circuit import Circuit
-from msntrup.tvla.simulation.campaign import check_ports
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES, choose_modules
+from msntrup.tvla.simulation.ports import check_ports
 from msntrup.tvla.simulation.program import PowerModel, compile_circuit
 from msntrup.tvla.simulation.simulator import Simulator
 
@@ -45,7 +45,7 @@ class Campaign:
     """Making one runs the design without faults, and raises DesignError if that fails.
 
     sequence: from `choose_sequence`.
-    alerts:   the outputs by which the design reports a fault, each with its quiet value.
+    alerts:   outputs that report a fault, each with its quiet value, beside the described one.
     """
 
     def __init__(
@@ -67,7 +67,10 @@ class Campaign:
         self._module_of = [names[at] for at in holder[circuit.cell_instance[circuit.flops.cell]]]
         self.modules = [name for name in names if name in self._module_of]
 
-        netlist = instrument(circuit, design, kind, alerts or {})
+        self.alerts = dict(alerts or {})
+        if design.handshake and design.handshake.alert:
+            self.alerts.setdefault(design.handshake.alert.name, 0)
+        netlist = instrument(circuit, design, kind, self.alerts)
         random = [port for port in design.ports if port.role == "random"]
         restless = [pin for port in random for pin in port.pin_names]
         program = compile_circuit(netlist.circuit, PowerModel.REGISTERS, restless=restless)
@@ -76,8 +79,8 @@ class Campaign:
             each.seed(self._rng)
             each.randomize(random)
         self.golden = record_golden(design, sequence, recorder, self._rng)
-        wiped = design.handshake.wiped if design.handshake else None
-        self.replay = Replay(simulator, netlist, self.golden, wiped)
+        flags = (shake.wiped, shake.retry) if (shake := design.handshake) else (None, None)
+        self.replay = Replay(simulator, netlist, self.golden, *flags)
 
     def inject(self, injections: int) -> Iterator[int]:
         """Adds them to the tally, and yields the size of each batch.

@@ -2,15 +2,14 @@
 """`msntrup faults`: inject faults into a netlist, and sort them by what they do."""
 
 import argparse
-import json
 import secrets
-from pathlib import Path
 
 from tqdm import tqdm
 
-from msntrup import files
-from msntrup.command import Outcome, at_least, progress
+from msntrup.command import Outcome, at_least, one_value_each, progress
 from msntrup.design import add_design_arguments, design_from_args
+from msntrup.design.arguments import add_operation_argument
+from msntrup.design.decapsulation import DECAPS
 from msntrup.errors import InputError
 from msntrup.faults.campaign import Campaign
 from msntrup.faults.golden import choose_sequence
@@ -18,7 +17,8 @@ from msntrup.faults.instrument import Kind
 from msntrup.faults.report import page, summarize
 from msntrup.netlists.clocks import asynchronous_logic
 from msntrup.netlists.reader import port_value
-from msntrup.report import PAGE, RESULT, Header, Page, add_report_argument, claim_report, reported
+from msntrup.report import Header, add_report_argument, claim_report, reported
+from msntrup.report.outcome import written
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES
 from msntrup.tvla.simulation.options import add_netlist_arguments, circuit_from_args
 from msntrup.tvla.stimuli.base import DesignError
@@ -51,11 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PORT[=QUIET]",
         help="an output that reports a fault by leaving the value QUIET, or 0 (may be repeated)",
     )
-    add(
-        "--operation",
-        metavar="NAME,...",
-        help="the described operations to run (default: a core's decapsulation, else the last)",
-    )
+    add_operation_argument(parser)
     add(
         "--modules",
         type=at_least(1, _MAX_MODULES),
@@ -70,16 +66,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     design = design_from_args(args)
     sequence = choose_sequence(design, args.operation)
-    alerts = dict(args.alert)
-    if clash := next((name for name, quiet in args.alert if alerts[name] != quiet), None):
-        raise InputError(f"--alert gives {clash} two quiet values")
-    if design.handshake and design.handshake.alert:
-        alerts.setdefault(design.handshake.alert.name, 0)
+    alerts = one_value_each(args.alert, "--alert")
     claim_report(args.out)
     origin, circuit = circuit_from_args(args, design)
     if doubt := asynchronous_logic(circuit):
         raise InputError(doubt)
-    header = Header.of(circuit, design, files=[args.netlist, *args.liberty])
+    header = Header.of(circuit, design, files=[args.netlist, *args.liberty, args.ram_macros])
     seed = secrets.randbits(63) if args.seed is None else args.seed
     title = f"Faults in {design.name}"
 
@@ -100,18 +92,14 @@ def run(args: argparse.Namespace) -> Outcome:
         "netlist": f"{origin}; {len(circuit.flops):,} flip-flops, {len(circuit.rams)} RAMs",
         "run": f"{golden.work}; {golden.tape.cycles:,} cycles",
         "faults": campaign.kind.value,
-        "alerts": ", ".join(alerts) or "none given, so no fault counts as detected",
+        "alerts": ", ".join(campaign.alerts) or "none given, so no fault counts as detected",
         "seed": str(seed),
     }
+    if not golden.trials and any(operation.name == DECAPS for operation in sequence):
+        facts["ciphertexts"] = "random, so a wrong acceptance counts only as a wrong output"
     outcome = summarize(campaign, facts)
     outcome.data.update(kind=campaign.kind.value, seed=seed, header=header.to_json())
-    return _written(outcome, page(outcome, title, header, facts), args.out) if args.out else outcome
-
-
-def _written(outcome: Outcome, report: Page, folder: Path) -> Outcome:
-    data = outcome.data | {"report": str(report.write(folder / PAGE))}
-    files.write(folder / RESULT, json.dumps(data, indent=2))
-    return Outcome(outcome.status, f"{outcome.text}\nReport: {data['report']}", data)
+    return written(outcome, page(outcome, title, header, facts), args.out) if args.out else outcome
 
 
 def _alert(text: str) -> tuple[str, int]:

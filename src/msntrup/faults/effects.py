@@ -13,6 +13,7 @@ class Effect(StrEnum):
     SHORT_WIPE = "wipe cut short"
     SKIPPED = "work skipped"
     UNMASKED = "masks switched off"
+    RETRIED = "extra retry"
     HANG = "hang"
     WRONG = "wrong output"
     LATE = "late"
@@ -20,4 +21,4 @@ class Effect(StrEnum):
 
 
 DANGEROUS = (Effect.ACCEPTED, Effect.STRAY, Effect.SHORT_WIPE, Effect.SKIPPED, Effect.UNMASKED)
-SILENT = (*DANGEROUS, Effect.HANG, Effect.WRONG, Effect.LATE)
+SILENT = (*DANGEROUS, Effect.RETRIED, Effect.HANG, Effect.WRONG, Effect.LATE)

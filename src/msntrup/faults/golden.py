@@ -7,7 +7,7 @@ import numpy as np
 
 from msntrup.design import Design, Values
 from msntrup.design.cases import Rows, draw_inputs
-from msntrup.design.decapsulation import DECAPS, LOAD_KEY, decapsulates
+from msntrup.design.decapsulation import DECAPS, LOAD_KEY, decapsulates, sequence_of
 from msntrup.design.handshake import Operation
 from msntrup.design.operands import Operand
 from msntrup.design.protocols import PIPELINE
@@ -38,14 +38,14 @@ class Golden:
 
 
 def choose_sequence(design: Design, operations: str | None) -> tuple[Operation, ...]:
-    """None for a pipeline. By default a core decapsulates; other designs do their last one."""
+    """Empty for a pipeline. By default a core decapsulates; other designs do their last one."""
     if design.protocol == PIPELINE and operations is None:
         return ()
     if design.handshake is None:
         raise InputError(
             f"{design.name} has no described operations: its protocol is {design.protocol}"
         )
-    return design.handshake.sequence(operations or (DECAPS if decapsulates(design) else None))
+    return sequence_of(design, operations or None)
 
 
 def record_golden(

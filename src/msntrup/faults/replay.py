@@ -53,13 +53,18 @@ class Fault(NamedTuple):
 
 
 class Replay:
-    """`wiped` is the flag that ends the design's wipe."""
+    """`wiped` is the flag that ends the design's wipe, and `retry` asks for another attempt."""
 
     def __init__(
-        self, simulator: Simulator, netlist: Instrumented, golden: Golden, wiped: Port | None
+        self,
+        simulator: Simulator,
+        netlist: Instrumented,
+        golden: Golden,
+        wiped: Port | None,
+        retry: Port | None = None,
     ) -> None:
         self._simulator, self._netlist, self._golden = simulator, netlist, golden
-        self._tape, self._wiped = golden.tape, wiped
+        self._tape, self._wiped, self._retry = golden.tape, wiped, retry
         self._expected = self._tape.unmasked([words for _, words in self._tape.reads])
         self._deadline = 3 * self._tape.cycles // 2 + _SPARE_CYCLES
         self._sensor = {flop: row for row, flop in enumerate(netlist.sensed.tolist())}
@@ -169,10 +174,20 @@ class Replay:
                 continue
             self._leave((index, since), done)
             if delay:
-                early = Effect.SHORT_WIPE if move.until == self._wiped else Effect.SKIPPED
-                self._lanes[Effect.LATE if delay > 0 else early] |= done
+                self._note_delay(move, done, delay)
             self._take(move, done)
             self._enter(index + 1, done)
+
+    def _note_delay(self, move: Move, lanes: int, delay: int) -> None:
+        if self._retry:
+            self._lanes[Effect.RETRIED] |= lanes & _lanes(self._simulator.read(self._retry))
+        if delay > 0:
+            self._lanes[Effect.LATE] |= lanes
+        elif move.until == self._wiped:
+            self._lanes[Effect.SHORT_WIPE] |= lanes
+        else:
+            # After a retry, the host waits for other steps than it did in the golden run.
+            self._lanes[Effect.SKIPPED] |= lanes & ~self._lanes[Effect.RETRIED]
 
     def _take(self, move: Move, lanes: int) -> None:
         for index in move.reads:
@@ -204,7 +219,7 @@ class Replay:
         # An alert comes too late for what has left the design.
         found[Effect.DETECTED] &= ~(found[Effect.WRONG] | found[Effect.STRAY])
         # Only lanes that kept step with the control lanes can be compared with them.
-        found[Effect.UNMASKED] &= ~(found[Effect.LATE] | found[Effect.HANG])
+        found[Effect.UNMASKED] &= ~(found[Effect.LATE] | found[Effect.HANG] | found[Effect.RETRIED])
         found[Effect.HARMLESS] = _ALL
         effects = [next(each for each in Effect if found[each] >> i & 1) for i in range(LANES)]
         for effect in effects[FAULTY_LANES:]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from msntrup import files
-from msntrup.command import Outcome, at_least, progress
+from msntrup.command import Outcome, at_least, one_value_each, progress
 from msntrup.design import Design, load_design
 from msntrup.design.arguments import assignment
 from msntrup.design.loader import DEFAULT_ORDER, MAX_ORDER
@@ -24,12 +24,13 @@ from msntrup.mask.reference import reference_text
 from msntrup.mask.search import MAX_LATENCY, Latency, cheapest_pipeline
 from msntrup.mask.source import Source, read_source
 from msntrup.mask.writer import Writer, module_name
+from msntrup.netlists.reader import port_value
 from msntrup.netlists.report import make_report
 from msntrup.netlists.synthesis import synthesize
+from msntrup.verify.compose.claims import MODEL, OUTSIDE
 from msntrup.verify.compose.options import Options
 from msntrup.verify.compose.proof import prove
 from msntrup.verify.exact import Verdict
-from msntrup.verify.prove_command import MODEL, OUTSIDE
 from msntrup.verify.verify_report import STATUSES
 
 _SUFFIXES = (".sv", ".toml", ".py")
@@ -63,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="HPC3 takes one cycle less, and twice the random bits (default: %(default)s)",
     )
     for option, metavar, kind, text in (
-        ("--hold", "PORT=VALUE", assignment, "tie an input, such as a reset or an enable"),
+        ("--hold", "PORT=VALUE", port_value, "tie an input, such as a reset or an enable"),
         ("--set", "NAME=VALUE", assignment, "set a parameter of the module"),
         ("--include", "DIR", str, "a folder for `include"),
         ("--define", "NAME[=TEXT]", str, "a macro"),
@@ -134,16 +135,8 @@ def _source(args: argparse.Namespace) -> Source:
     }
     preprocessing = read_preprocessing(Path.cwd(), args.include, macros)
     sources = [path.resolve() for path in args.sources]
-    held, parameters = _one_value_each(args.hold), _one_value_each(args.set)
+    held, parameters = one_value_each(args.hold, "--hold"), one_value_each(args.set, "--set")
     return read_source(sources, args.top, secrets, held, parameters, preprocessing)
-
-
-def _one_value_each(assignments: list[tuple[str, int]]) -> dict[str, int]:
-    values = dict(assignments)
-    for name, value in assignments:
-        if values[name] != value:
-            raise InputError(f"{name} is given both as {value} and as {values[name]}")
-    return values
 
 
 def _check(source: Source, design: Design, folder: Path, seconds: int) -> tuple[Verdict, str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from msntrup.mask.graph import Graph
 from msntrup.mask.tables import cofactor, derivative, members, monomials, support
-from msntrup.verify.compose.wiring import truth_columns
+from msntrup.netlists.tables import truth_columns
 
 
 class Recipe(NamedTuple):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from msntrup.errors import InputError
 from msntrup.mask.tables import cofactor, support
 from msntrup.netlists.circuit import ONE, ZERO, Circuit
-from msntrup.verify.compose.wiring import Gate, Wiring, apply_table, truth_columns
+from msntrup.netlists.tables import apply_table, truth_columns
+from msntrup.verify.compose.wiring import Gate, Wiring
 
 Words = Mapping[str, Sequence[int]]
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from msntrup.mask.graph import Graph, Kind
 from msntrup.mask.tables import members
-from msntrup.verify.compose.wiring import truth_columns
+from msntrup.netlists.tables import truth_columns
 
 _SAMPLES = 1024
 _MAX_INPUTS = 16

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msntrup.mask.decompose import build, recipe
 from msntrup.mask.graph import Graph, Kind
-from msntrup.verify.compose.wiring import apply_table, truth_columns
+from msntrup.netlists.tables import apply_table, truth_columns
 
 _LEAVES = 4
 _CUTS_A_NODE = 10

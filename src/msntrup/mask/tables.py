@@ -3,7 +3,7 @@
 
 from functools import cache
 
-from msntrup.verify.compose.wiring import truth_columns
+from msntrup.netlists.tables import truth_columns
 
 
 def cofactor(table: int, count: int, position: int, value: int) -> int:

@@ -7,7 +7,7 @@ For tests only: it is neither masked nor constant-time.
 from msntrup.model.crafted import KeyPools, craft_key, key_pools
 from msntrup.model.edge_cases import edge_cases
 from msntrup.model.kem import Case, decaps, encaps, keygen, random_cases
-from msntrup.model.keys import SecretKey, split_secret_key
+from msntrup.model.keys import SecretKey, join_secret_key, split_secret_key
 from msntrup.model.nist import known_answers
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "decaps",
     "edge_cases",
     "encaps",
+    "join_secret_key",
     "key_pools",
     "keygen",
     "known_answers",

@@ -47,3 +47,9 @@ def split_secret_key(params: ParamSet, secret_key: bytes) -> tuple[bytes, bytes]
     """The bytes of a core's sk stream (f, 1/g, rho) and of its pk stream (h, its hash)."""
     key = SecretKey.decode(params, secret_key)
     return secret_key[: 2 * params.small_bytes] + key.rho, key.public_key + key.key_hash
+
+
+def join_secret_key(params: ParamSet, secret: bytes, public: bytes) -> bytes:
+    """Undoes `split_secret_key`."""
+    rho_at = 2 * params.small_bytes
+    return secret[:rho_at] + public[:-HASH_BYTES] + secret[rho_at:] + public[-HASH_BYTES:]

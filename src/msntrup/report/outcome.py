@@ -38,6 +38,11 @@ def reported(outcome: Outcome, title: str, header: Header, folder: Path | None) 
     page.verbatim(dedent(details).strip("\n"), "Result")
     plain = ((key, value) for key, value in data.items() if isinstance(value, str | int | float))
     page.table(((key.replace("_", " "), value) for key, value in plain), "What was checked")
-    data["report"] = str(page.write(folder / PAGE))
+    return written(replace(outcome, data=data), page, folder)
+
+
+def written(outcome: Outcome, page: Page, folder: Path) -> Outcome:
+    """The outcome with the path of its page, once that and the JSON are in the folder."""
+    data = outcome.data | {"report": str(page.write(folder / PAGE))}
     files.write(folder / RESULT, json.dumps(data, indent=2))
     return Outcome(outcome.status, f"{outcome.text}\nReport: {data['report']}", data)

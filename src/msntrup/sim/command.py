@@ -2,7 +2,6 @@
 """`msntrup decaps`: decapsulate on a simulated core, and compare with the expected secrets."""
 
 import argparse
-import math
 import secrets
 from collections.abc import Iterator
 from itertools import groupby
@@ -13,7 +12,7 @@ from tqdm import tqdm
 
 from msntrup import model
 from msntrup.command import Outcome, at_least
-from msntrup.design import Design, add_design_arguments, design_from_args
+from msntrup.design import add_design_arguments, design_from_args
 from msntrup.design.decapsulation import require_decapsulation
 from msntrup.errors import InputError, Status
 from msntrup.netlists.reader import add_cell_arguments
@@ -21,10 +20,9 @@ from msntrup.params import DEFAULT_SET, ParamSet, param_set
 from msntrup.sim.build import build_simulator
 from msntrup.sim.inputs import params_of, read_pair, read_rsp
 from msntrup.sim.netlist_core import NetlistCore
+from msntrup.sim.options import MAX_KNOWN_ANSWERS, add_stall_argument, heading, summary
+from msntrup.sim.options import MAX_STALL as MAX_STALL
 from msntrup.sim.simulation import CoreError, Simulation
-
-MAX_KNOWN_ANSWERS = 10_000
-MAX_STALL = 0.99
 
 _Record = dict[str, Any]
 
@@ -49,12 +47,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--netlist", type=Path, metavar="FILE", help="run this netlist of a core, not the RTL"
     )
     add_cell_arguments(parser)
-
-
-def add_stall_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--stall", type=_chance, default=0.0, metavar="P", help="stall each stream with this chance"
-    )
 
 
 def run(args: argparse.Namespace) -> Outcome:
@@ -88,16 +80,6 @@ def run(args: argparse.Namespace) -> Outcome:
         "records": records,
     }
     return Outcome(Status.FOUND if failed else Status.OK, "\n".join(lines), data)
-
-
-def _chance(text: str) -> float:
-    try:
-        chance = float(text)
-    except ValueError:
-        chance = math.nan
-    if not 0 <= chance <= MAX_STALL:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to {MAX_STALL}")
-    return chance
 
 
 def _cases(args: argparse.Namespace, seed: int, default: ParamSet | None) -> list[model.Case]:
@@ -141,15 +123,6 @@ def _decapsulate(core: Simulation, cases: list[model.Case]) -> Iterator[_Record]
         }
 
 
-def heading(design: Design, netlist: Path | None = None) -> str:
-    assert design.params
-    masking = f"order {design.order}, {design.random_bits} random bits a cycle"
-    build = f"netlist {netlist}" if netlist else f"configuration {design.config}"
-    return (
-        f"{design.top}, {design.params.name}, {build}, {masking if design.order else 'not masked'}"
-    )
-
-
 def _line(record: _Record) -> str:
     if "fault" in record:
         return f"FAULT: {record['fault']}  ({record['label']})"
@@ -157,14 +130,3 @@ def _line(record: _Record) -> str:
         record["match"], "not compared"
     )
     return f"ss = {record['ss']}  {verdict}  {record['cycles']:,} cycles  ({record['label']})"
-
-
-def summary(total: int, ran: int, matched: int, failed: int, seed: int | None) -> str:
-    counts = {
-        "matched": matched,
-        "failed": failed,
-        "not compared": ran - matched - failed,
-        "not run": total - ran,
-    }
-    text = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-    return f"{text}; repeat with --seed {seed}" if failed and seed is not None else text

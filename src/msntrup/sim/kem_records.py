@@ -19,10 +19,10 @@ from msntrup.errors import Status
 from msntrup.model import nist
 from msntrup.model.kem import RandomBytes
 from msntrup.params import ParamSet
-from msntrup.sim.command import MAX_KNOWN_ANSWERS, add_stall_argument, heading, summary
 from msntrup.sim.inputs import read_random
 from msntrup.sim.kem import Kem, Result, is_masked_kem, require_kem
 from msntrup.sim.masked_kem import MaskedKem
+from msntrup.sim.options import MAX_KNOWN_ANSWERS, add_stall_argument, heading, summary
 from msntrup.sim.simulation import CoreError, Simulation
 
 # Whether each calls NIST's generator word by word.

@@ -45,10 +45,9 @@ class MaskedKem:
             operation, attempt=bytes(drawn[:split]), rest=bytes(drawn[split:])
         )
         exported = self._core.perform("export")
-        public, secret, rho_at = made.outputs["pk"], exported.outputs["key"], 2 * params.small_bytes
-        public_key, key_hash = public[:-HASH_BYTES], public[-HASH_BYTES:]
+        public, secret = made.outputs["pk"], exported.outputs["key"]
         return Result(
-            {"pk": public_key, "sk": secret[:rho_at] + public_key + secret[rho_at:] + key_hash},
+            {"pk": public[:-HASH_BYTES], "sk": model.join_secret_key(params, secret, public)},
             {"pk": key.public, "sk": key.secret},
             dict(Counter(made.phases) + Counter(exported.phases)),
         )

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 
-from msntrup.verify.compose.wiring import Wiring, apply_table, truth_columns
+from msntrup.netlists.tables import apply_table, truth_columns
+from msntrup.verify.compose.wiring import Wiring
 
 _BIT, _PUBLIC = 2, 3  # beside the constants 0 and 1, what a gate's pin may carry
 
