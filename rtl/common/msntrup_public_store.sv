@@ -8,6 +8,9 @@
 //
 // While idle, byte_o gives the ciphertext from address 0 and hash4(h) from key_hash_offset(P), one
 // cycle after byte_re_i. A wipe of store_wipe_cycles(P) is the only reset, and clears everything.
+//
+// With Parity, a ciphertext is decoded a second time after done_o, to check the first. The store
+// gives no coefficients meanwhile, but is not idle, and canonical_o does not hold.
 module msntrup_public_store
   import msntrup_pkg::*;
   import msntrup_decode_pkg::*;
@@ -36,7 +39,7 @@ module msntrup_public_store
     input  logic                 byte_re_i,
     input  logic [ AddrBits-1:0] byte_addr_i,
     output logic [          7:0] byte_o,
-    output logic                 corrupt_o       // see msntrup_byte_ram
+    output logic                 corrupt_o       // a byte has changed, or the decoder has failed
 );
 
   typedef logic [AddrBits-1:0] addr_t;
@@ -80,17 +83,19 @@ module msntrup_public_store
   logic [1:0] read_count;
   addr_t read_addr;
   logic [1:0][7:0] read_data;
+  logic odd, repeats, again, misdecoded, emitted_q;
+  assign corrupt_o = odd || misdecoded;
 
   msntrup_byte_ram #(.Bytes(store_bytes(P)), .Parity(Parity)) u_bytes (
       .clk_i,
       .wipe_i,
-      .corrupt_o,
-      .we_i    (take_byte),
-      .waddr_i (waddr_q),
-      .wdata_i (is_ct_q ? ct_data_i : pk_data_i),
-      .rcount_i(decoding_o ? read_count : {1'b0, byte_re_i}),
-      .raddr_i (decoding_o ? read_addr : byte_addr_i),
-      .rdata_o (read_data)
+      .corrupt_o(odd),
+      .we_i     (take_byte),
+      .waddr_i  (waddr_q),
+      .wdata_i  (is_ct_q ? ct_data_i : pk_data_i),
+      .rcount_i (decoding_o || again ? read_count : {1'b0, byte_re_i}),
+      .raddr_i  (decoding_o || again ? read_addr : byte_addr_i),
+      .rdata_o  (read_data)
   );
   assign byte_o = read_data[1];
 
@@ -104,7 +109,7 @@ module msntrup_public_store
   ) u_decoder (
       .clk_i,
       .wipe_i,
-      .start_i     (last_byte),
+      .start_i     (last_byte || repeats),
       .last_addr_i (is_ct_q ? LastRoundedByte : LastRqByte),
       .rounded_i   (is_ct_q),
       .read_count_o(read_count),
@@ -124,14 +129,35 @@ module msntrup_public_store
   assign offset   = coeff_t'(negative ? (Q + 1) / 2 : -(Q - 1) / 2);
 
   always_ff @(posedge clk_i) begin
-    if (wipe_i.active || !valid) {coeff_valid_o, coeff_index_o, coeff_o} <= '0;
-    else {coeff_valid_o, coeff_index_o, coeff_o} <= {1'b1, index, shifted + offset};
+    if (wipe_i.active || !valid) {emitted_q, coeff_index_o, coeff_o} <= '0;
+    else {emitted_q, coeff_index_o, coeff_o} <= {1'b1, index, shifted + offset};
+  end
+
+  assign coeff_valid_o = emitted_q && !again;
+
+  if (Parity) begin : gen_check
+    assign repeats = done_o && is_ct_q;
+
+    msntrup_decode_check #(.Width(IndexBits + CoeffBits)) u_check (
+        .clk_i,
+        .clear_i   (wipe_i.active),
+        .decoding_i(decoding_o),
+        .start_i   (repeats),
+        .valid_i   (emitted_q),
+        .last_i    (coeff_index_o == '0),
+        .word_i    ({coeff_index_o, coeff_o}),
+        .verdict_i (canonical_o),
+        .again_o   (again),
+        .fault_o   (misdecoded)
+    );
+  end else begin : gen_no_check
+    assign {repeats, again, misdecoded} = '0;
   end
 
 `ifdef MSNTRUP_ASSERT
   msntrup_assert #(.Rule("one requester reads the public store")) u_assert_reader (
       .clk_i,
-      .broken_i(!wipe_i.active && decoding_o && byte_re_i)
+      .broken_i(!wipe_i.active && (decoding_o || again) && byte_re_i)
   );
 `endif
 

@@ -537,7 +537,8 @@ module msntrup_kem
   if (Guarded) begin : gen_guard
     localparam int GuardLow = BusBits + RevealBits;
 
-    logic mistimed, doubted, stuck, restart, settled_q, canonical_q, decoding_q, alerted_q, fault;
+    logic mistimed, doubted, stuck, restart, settled_q, alerted_q, fault;
+    logic canonical_q, decoding_q, decoded_q;
     logic [Order:0] counted;
     assign restart = !rst_ni || zeroize;
 
@@ -585,15 +586,15 @@ module msntrup_kem
         .fault_o (stuck)
     );
 
-    // The owners have no reset, and a ciphertext is canonical only from its start.
+    // The owners have no reset, and a ciphertext is canonical only from the start of a pass.
     assign fault = !agree || mistimed || settled_q && all_owners[0] != all_owners[1] ||
         !wipe.active && (doubted || stuck || store_corrupt || operand_corrupt ||
-                         canonical && !canonical_q && decoding_q == status.decoding ||
+                         canonical && !canonical_q && decoding_q == status.decoding && !decoded_q ||
                          deciding && !start && retry_o == invertible ||
                          states[0].step == KemTakeG && retry_o && invertible);
 
     always_ff @(posedge clk_i) begin
-      {canonical_q, decoding_q} <= {canonical, status.decoding};
+      {canonical_q, decoding_q, decoded_q} <= {canonical, status.decoding, status.decoded};
       settled_q <= rst_ni && (settled_q || !wipe.active);
       alert_o   <= rst_ni && (alert_o || fault);
       alerted_q <= alert_o;
