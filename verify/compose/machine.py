@@ -17,7 +17,6 @@ from msntrup.verify.compose.program import Op, Program
 
 Words = NDArray[np.uint32]
 
-_MOST_NODES = 20_000
 _POINTER, _SIZE = ctypes.c_void_p, ctypes.c_size_t
 _WORDS = np.ctypeslib.ndpointer(np.uint32, flags="C")
 _TABLES = np.ctypeslib.ndpointer(np.uint64, flags="C")
@@ -32,7 +31,6 @@ _SIGNATURES: Signatures = {
     "failed_check": (_SIZE, _POINTER),
     "loop_length": (_SIZE, _POINTER),
     "loop": (_VIEW, _POINTER),
-    "limit_graph": (None, _POINTER, _SIZE),
     "collect": (None, _POINTER),
     "force": (None, _POINTER, _WORDS, _WORDS, _SIZE),
     "run": (_SIZE, _POINTER, _SIZE, _WORDS, _SIZE),
@@ -76,8 +74,7 @@ class Machine:
         )
 
     @classmethod
-    def power_up(cls, program: Program, most_nodes: int = _MOST_NODES) -> "Machine":
-        """A run graph of more nodes is thinned; see engine/run_graph.h."""
+    def power_up(cls, program: Program) -> "Machine":
         ops = _words(program.ops)
         counts = _words([len(operands) for operands in program.operands])
         operands = np.fromiter(chain.from_iterable(program.operands), np.uint32)
@@ -92,7 +89,6 @@ class Machine:
         handle = _engine().machine_create(
             cells, len(cells), tables, operands, len(operands), rams, len(rams)
         )
-        _engine().machine_limit_graph(handle, most_nodes)
         machine = cls(handle, net_count)
         machine.force([], [])
         return machine

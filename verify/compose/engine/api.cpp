@@ -21,7 +21,6 @@ size_t machine_cycle(const Machine* machine) { return machine->cycle; }
 size_t machine_failed_check(const Machine* machine) { return machine->failed_check; }
 size_t machine_loop_length(const Machine* machine) { return machine->loop.size(); }
 const RunGraph::Hop* machine_loop(const Machine* machine) { return machine->loop.data(); }
-void machine_limit_graph(Machine* machine, size_t nodes) { machine->most_nodes = nodes; }
 void machine_collect(Machine* machine) { machine->collect(); }
 
 void machine_force(Machine* machine, const Net* nets, const Value* values, size_t count) {

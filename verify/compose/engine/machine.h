@@ -76,15 +76,16 @@ class Machine {
     for (const auto& [net, value] : updates_) set(net, value);
     work_ += updates_.size();
     settle();
-    if (work_ > kWorkPerCollectedItem * (values.size() + graph.size())) collect();
+    // Reading a RAM makes nodes too, and can make them faster than the work grows.
+    const bool has_grown = graph.size() > 2 * collected_size_ + values.size();
+    if (has_grown || work_ > kWorkPerCollectedItem * (values.size() + graph.size())) collect();
     return !updates_.empty();
   }
 
   void collect() {
     work_ = 0;
-    if (graph.size() == 0 || !loop.empty()) return;
-    loop = graph.collect(values, program_->runs);
-    if (loop.empty() && graph.size() > most_nodes) graph.thin(values, program_->runs);
+    if (graph.size() > 0 && loop.empty()) loop = graph.collect(values, program_->runs);
+    collected_size_ = graph.size();
   }
 
   // A metered machine may take no optional edge.
@@ -97,7 +98,6 @@ class Machine {
   std::vector<Value> values;
   std::vector<uint32_t> changed_at;
   RunGraph graph;
-  size_t most_nodes = SIZE_MAX;  // a larger graph is thinned
   uint32_t cycle = 0;
   Net failed_check = 0;
   std::vector<RunGraph::Hop> loop;
@@ -283,5 +283,5 @@ class Machine {
   std::vector<uint64_t> pending_;
   std::vector<int64_t> secret_bits_;
   std::vector<std::pair<Net, Value>> updates_;
-  size_t work_ = 0;
+  size_t work_ = 0, collected_size_ = 0;
 };

@@ -3,15 +3,12 @@
 //
 // A node is a run, or a place where secrets from several runs meet. Edges point upstream. Only an
 // open run gains edges, so a node with no open run upstream can never lie on a new loop: `collect`
-// drops it, which keeps the graph small and lets the nets' values settle. While runs stay open
-// for long that is not enough, and `thin` merges the nodes that have the same open runs upstream.
+// drops it, which keeps the graph small and lets the nets' values settle.
 #pragma once
 
 #include <span>
-#include <utility>
 #include <vector>
 
-#include "run_sets.h"
 #include "value.h"
 
 class RunGraph {
@@ -68,36 +65,7 @@ class RunGraph {
     return {};
   }
 
-  // Only just after `collect`. Each value and each run keeps exactly its open runs upstream, so the
-  // same loops will be found. Their reports lose the places between those runs.
-  void thin(std::span<Value> values, std::span<const Net> runs) {
-    std::vector<bool> open(nodes_.size());
-    for (Net run : runs) open[values[run]] = true;
-    RunGraph kept;
-    RunSets sets;
-    std::vector<RunSets::Set> upstream(nodes_.size(), RunSets::kEmpty);
-    std::vector<Value> node_of{kSecret}, sources;  // the first is by set
-    for (Value node = kFirstNode; node < nodes_.size(); node++) {
-      RunSets::Set set = open[node] ? sets.with_a_new_run() : RunSets::kEmpty;
-      sources.clear();
-      for (uint32_t edge = nodes_[node].last_edge; edge != kNoEdge; edge = edges_[edge].next) {
-        const RunSets::Set before = set, more = upstream[edges_[edge].source];
-        if ((set = sets.join(set, more)) != before) sources.push_back(node_of[more]);
-      }
-      upstream[node] = set;
-      node_of.resize(sets.size(), kSecret);
-      if (is_node(node_of[set])) continue;
-      node_of[set] = kept.add_node(open[node] ? nodes_[node].place : kNoPlace, nodes_[node].cycle);
-      for (Value source : sources) kept.add_edge(node_of[set], source, kNoPlace);
-    }
-    for (Value& value : values) {
-      if (is_node(value)) value = node_of[upstream[value]];
-    }
-    *this = std::move(kept);
-  }
-
  private:
-  static constexpr Net kNoPlace = UINT32_MAX;
   static constexpr uint32_t kNoEdge = UINT32_MAX;
   static constexpr int kSearchedEdges = 6;
 
@@ -149,11 +117,9 @@ class RunGraph {
   std::vector<Hop> loop_on(const std::vector<Frame>& stack) const {
     const Value first = edges_[stack.back().edge].source;
     std::vector<Hop> loop;
-    bool on_loop = false;
     for (const Frame& frame : stack) {
+      if (frame.node != first && loop.empty()) continue;
       const Node& node = nodes_[frame.node];
-      on_loop |= frame.node == first;
-      if (!on_loop || node.place == kNoPlace) continue;
       loop.push_back({node.place, node.cycle, edges_[frame.edge].via});
     }
     return loop;
