@@ -123,4 +123,5 @@ def test_the_sampler_alone_is_right_and_secure(msntrup, tmp_path):
 @pytest.mark.parametrize("order", [1, 2, 3])
 def test_the_kem_of_sntrup761_is_secure(msntrup, order):
     report = msntrup("prove", "kem", "--order", order, "--json").json
+    print({name: report[name] for name in ("gates", "gadgets", "interrupted_cycles")})
     assert report["verdict"] == "secure", report["violation"]
