@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: Apache-2.0
 """The KEM's checks for faults: aimed flips, and the campaigns of the results page."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
 from msntrup.design import load_design
 from msntrup.faults.campaign import Campaign
-from msntrup.faults.effects import Effect
+from msntrup.faults.effects import DANGEROUS, Effect
 from msntrup.faults.golden import choose_sequence
-from msntrup.faults.replay import Fault
+from msntrup.faults.replay import FAULTY_LANES, Fault
 from msntrup.netlists.synthesis import synthesize
 from msntrup.tvla.simulation.program import compile_circuit
 from msntrup.tvla.simulation.simulator import Simulator
@@ -27,6 +29,9 @@ SPOTS = {
     "step": (f"{CONTROL}.step_o", 0, "compare", 9),
     "digest's place": ("u_bytes.u_sequencer.message_q", 5, "multiply_h", 20),
     "stored h": (f"{OPERAND}.gen_polynomial[1].u_ram.gen_share[0].u_ram.mem[16]", 10, "decode", 0),
+    "idle sweep": ("u_rq.u_multiplier.positions", 7, "decode", 0),
+    "idle decoder": ("u_store.u_decoder.start", 4, "load_secret", 2),
+    "idle hash": ("u_bytes.u_sequencer.offer_q", 0, "load_ciphertext", 2),
     "wipe": (f"{CONTROL}.u_wipe.wipe_o", 6, "wipe", 10),
 }
 SIGNOFF = {
@@ -48,6 +53,32 @@ def test_a_flip_that_harms_the_core_is_detected(campaign, spot):
     name, bit, phase, cycle = SPOTS[spot]
     fault = Fault(flop(campaign, name, bit), campaign.golden.phases[phase][cycle])
     assert set(campaign.replay.run([fault] * 12)) == {Effect.DETECTED}
+
+
+def test_a_flip_in_any_decoded_coefficient_is_detected(campaign):
+    spot = flop(campaign, "u_store.u_decoder.value_o")
+    effects = campaign.replay.run([Fault(spot, at) for at in campaign.golden.phases["decode"]])
+    assert Counter(effects).keys() == {Effect.DETECTED, Effect.HARMLESS}
+    assert effects.count(Effect.DETECTED) >= DESIGN.params.p
+
+
+def test_a_faulty_inversion_is_detected_but_a_faulty_product_may_cost_a_retry():
+    sequence = choose_sequence(DESIGN, "keygen")
+    campaign = Campaign(synthesize(DESIGN, "asic"), DESIGN, sequence, seed=1)
+    cycles = campaign.golden.phases["invert_g"]
+
+    def effects(name, bit):
+        spot = flop(campaign, name, bit)
+        return set(campaign.replay.run([Fault(spot, at) for at in cycles[:FAULTY_LANES]]))
+
+    verdict = effects("u_public.u_r3_inverter.u_steps.gen_stage[7].u_step.delta_o", 2)
+    assert Effect.DETECTED in verdict and verdict <= {
+        Effect.DETECTED,
+        Effect.WRONG,
+        Effect.HARMLESS,
+    }
+    product = effects("u_r3.u_operand.term_o", 0)
+    assert Effect.RETRIED in product and product.isdisjoint(DANGEROUS)
 
 
 def alerts(circuit, random_bits=True):
@@ -78,7 +109,7 @@ def test_a_stopped_generator_and_a_damaged_key_raise_the_alert():
 
 def dangerous(msntrup, tmp_path, *words):
     report = msntrup("faults", "kem", *words, "--seed", 1, "--out", tmp_path, "--json").json
-    print(words, report["effects"])
+    print(words, report["effects"], {key: report[key] for key in ("harmless", "detected")})
     return report["dangerous"]
 
 
