@@ -26,7 +26,8 @@ NETLIST = "netlist.json"
 LOG = "synthesis.log"
 
 _REGISTER_LEAVES = ("msntrup_flop", "msntrup_gated_flop")
-_CORE = "msntrup_core"  # keeps its boundary in a larger design, so that it can be proved there
+# Each keeps its boundary in a larger design, so that it can be proved there.
+_CORES = "msntrup_core", "msntrup_kem"
 _KEPT_ATTRIBUTES = ("init", "keep", "module")
 
 
@@ -94,7 +95,7 @@ def _prepared(modules: dict[str, Json], top: str, target: str) -> dict[str, Json
     macros = {}
     for name, module in list(modules.items()):
         ownership.mark_registers(module)
-        if name != top and rtl_name(name, module) == _CORE:
+        if name != top and rtl_name(name, module) in _CORES:
             module["attributes"]["keep_hierarchy"] = 1
         shape = ram_shape(name, module, 0 if target == GENERIC else MIN_RAM_BITS)
         if shape is None:

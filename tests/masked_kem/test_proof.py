@@ -120,6 +120,12 @@ def test_the_sampler_alone_is_right_and_secure(msntrup, tmp_path):
 
 
 @pytest.mark.signoff
+def test_the_kem_inside_its_block_is_secure(msntrup):
+    report = msntrup("prove", "kem_ip", *TOY, "--interrupts", 5, "--json").json
+    assert (report["verdict"], report["inside"]) == ("secure", ["msntrup_kem_ip"])
+
+
+@pytest.mark.signoff
 @pytest.mark.parametrize("order", [1, 2, 3])
 def test_the_kem_of_sntrup761_is_secure(msntrup, order):
     report = msntrup("prove", "kem", "--order", order, "--json").json
