@@ -49,7 +49,7 @@ def make_report(
     measures = ASIC_MEASURES if target == "asic" else FPGA_MEASURES
     circuit = synthesize(design, target, liberty, dont_use)
     rams = list(_rams(load_modules(elaborate(design)), design.top, ""))
-    described = (pin for port in design.ports if port.role == "random" for pin in port.pins)
+    described = (pin for port in design.ports if port.role == "random" for pin in port.pin_names)
     named = (name.rpartition(".")[2] for name in circuit.signals if name.endswith(_RANDOM_SUFFIX))
     modules = usage_by_module(circuit, costs, measures, rams, {RANDOM_PORT, *described, *named})
     modules[0]["random_bits"] = design.random_bits

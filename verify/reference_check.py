@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from msntrup.design import Design, Port, Values
+from msntrup.design.protocols import PIPELINE
 from msntrup.netlists.circuit import Circuit
 from msntrup.tvla.simulation.program import compile_circuit
 from msntrup.tvla.simulation.simulator import Simulator
@@ -27,7 +28,7 @@ def disagreement(circuit: Circuit, design: Design) -> str | None:
     """The first wrong output among seeded executions. None without a reference."""
     if design.handshake and not design.follows_preset:
         return _disagreement_in_operations(circuit, design)
-    if design.reference is None or design.protocol != "pipeline":
+    if design.reference is None or design.protocol != PIPELINE:
         return None
     rng = np.random.default_rng(0)
     inputs = design.draw_inputs(rng, _EXECUTIONS)

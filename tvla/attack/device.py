@@ -19,6 +19,7 @@ from msntrup.tvla.simulation.program import PowerModel, Program, compile_circuit
 from msntrup.tvla.simulation.simulator import TOTAL, Signal, Simulator
 from msntrup.tvla.stimuli.decapsulation import FixedKeyStimulus, decapsulate
 from msntrup.tvla.stimuli.host import LaneHost, as_rows, require_equal
+from msntrup.tvla.stimuli.host import Phases as Phases
 
 Power = NDArray[np.float32]
 """[cycle, trace]."""
@@ -26,7 +27,6 @@ Power = NDArray[np.float32]
 Gates = NDArray[np.bool_]
 """[cycle, part]."""
 
-Phases = list[tuple[int, str]]
 
 FIRST_PHASE = "load_ciphertext"
 MAX_SAMPLES = 2_000_000_000
@@ -99,7 +99,7 @@ class Device:
         require_decapsulation(design)
         assert design.params
         self.design, self.params = design, design.params
-        restless = [pin for port in design.ports if port.role == "random" for pin in port.pins]
+        restless = [pin for port in design.ports if port.role == "random" for pin in port.pin_names]
         self._program = compile_circuit(circuit, model, restless=restless)
 
     @property

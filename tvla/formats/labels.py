@@ -18,7 +18,7 @@ from msntrup.tvla.formats.npy import npy_table
 from msntrup.tvla.formats.tables import ArrayTable, Table
 from msntrup.tvla.formats.text import MAX_TEXT_BYTES, natural_key, text_lines
 from msntrup.tvla.formats.titles import INDEX_TITLE
-from msntrup.tvla.formats.trace_set import read_start
+from msntrup.tvla.formats.trace_set import read_start, require_file
 
 Labels = NDArray[np.uint8]
 
@@ -47,7 +47,7 @@ def read_labels(path: Path, traces: Sequence[str] = ()) -> Labels:
     A table's index or file names are matched with `traces`, the traces' own numbers or names.
     Without those, an index counts the traces from 0 or from 1.
     """
-    _require_file(path)
+    require_file(path)
     if read_start(path, 6) == b"\x93NUMPY":
         table = npy_table(path)
         if min(table.rows, table.columns) > 1:
@@ -60,7 +60,7 @@ def read_labels(path: Path, traces: Sequence[str] = ()) -> Labels:
 
 def read_classes(path: Path, traces: Sequence[str] = ()) -> Table:
     """Like `read_labels`, for any whole numbers. A .npy file may have a column for each label."""
-    _require_file(path)
+    require_file(path)
     if read_start(path, 6) == b"\x93NUMPY":
         table = npy_table(path)
         return ArrayTable(table.read().T) if table.rows == 1 else table
@@ -84,11 +84,6 @@ def checked_labels(values: NDArray[Any], origin: str) -> Labels:
         at = int(strange.argmax())
         raise InputError(f"{origin}: trace {at} has the label {values[at]}; labels are 0 or 1")
     return values.astype(np.uint8)
-
-
-def _require_file(path: Path) -> None:
-    if not path.is_file():
-        raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
 
 
 def _one_digit_a_line(path: Path) -> Labels | None:

@@ -18,7 +18,13 @@ from msntrup.tvla.formats.sqlite import open_sqlite
 from msntrup.tvla.formats.tables import ArrayTable
 from msntrup.tvla.formats.tek_isf import open_isf
 from msntrup.tvla.formats.tek_wfm import open_wfm
-from msntrup.tvla.formats.trace_set import NUMERIC_KINDS, ReadOptions, TraceSet, read_start
+from msntrup.tvla.formats.trace_set import (
+    NUMERIC_KINDS,
+    ReadOptions,
+    TraceSet,
+    read_start,
+    require_file,
+)
 from msntrup.tvla.formats.trs import open_trs
 from msntrup.tvla.formats.zarr_store import is_zarr, open_zarr
 
@@ -89,8 +95,7 @@ def traces_from_array(array: ArrayLike, name: str = "array") -> TraceSet:
 
 
 def _open_file(path: Path, options: ReadOptions) -> TraceSet:
-    if not path.is_file():
-        raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
+    require_file(path)
     start = read_start(path, 64)
     if not start:
         raise InputError(f"{path}: the file is empty")

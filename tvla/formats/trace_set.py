@@ -191,3 +191,8 @@ def __getattr__(name: str) -> object:
     from msntrup.tvla.formats.containers import from_arrays  # released under this path
 
     return from_arrays
+
+
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")

@@ -29,7 +29,7 @@ from msntrup.tvla.simulation.lanes import LANES
 from msntrup.tvla.simulation.ports import check_ports
 from msntrup.tvla.simulation.program import PowerModel, compile_circuit
 from msntrup.tvla.simulation.selection import Selection, run_batches, try_phases
-from msntrup.tvla.stimuli.base import CHECKED, VARIED, DesignError, Stimulus
+from msntrup.tvla.stimuli.base import CHECKED, MAY_BE_DEAD, VARIED, DesignError, Stimulus
 from msntrup.verify.exact.notions import Model
 
 MAX_PROBES = 2
@@ -127,7 +127,7 @@ class _Campaign:
         self.scope = self._with_pairs(Scope(probes, self.selection.cycles))
         self._length = trial.cycle
         if not (self.selection.trial.tallies & Counter((CHECKED, VARIED))):
-            self.doubts.append("no output varies with the inputs, so the design may be dead")
+            self.doubts.append(MAY_BE_DEAD)
 
         # An eighth of the memory is for the threads' tables, and a quarter for a pass's sums.
         needed = self.scope.batch_bytes(self._program, trial.tapes()[0])

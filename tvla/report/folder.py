@@ -10,7 +10,7 @@ import numpy as np
 
 from msntrup import files
 from msntrup.errors import InputError
-from msntrup.report import PAGE, Header
+from msntrup.report import PAGE, RESULT, Header
 from msntrup.report.page import png
 from msntrup.tvla.assessment import Assessment
 from msntrup.tvla.report import page
@@ -20,7 +20,7 @@ from msntrup.tvla.stats.kernel import MAX_ORDER
 T_VALUES = "t_values.npz"
 
 _SECONDS_TO_PLOT = 30
-_ALWAYS = ("result.json", T_VALUES, PAGE, "means.png", "growth.png", "t_order1.png")
+_ALWAYS = (RESULT, T_VALUES, PAGE, "means.png", "growth.png", "t_order1.png")
 _SOMETIMES = (
     "bivariate.png",
     *(f"{stem}_order{k}.png" for stem in ("t", "modules") for k in range(1, MAX_ORDER + 1)),
@@ -33,7 +33,7 @@ def prepare_folder(folder: Path, inputs: Sequence[Path] = ()) -> None:
     for path in inputs:  # such as a state file that is yet to be written
         if path.resolve() in map(Path.resolve, paths):
             raise InputError(f"{path}: the report would replace it; choose another --out")
-    files.adopt(folder / "result.json", _is_of_version_0_1, paths, _SECONDS_TO_PLOT)
+    files.adopt(folder / RESULT, _is_of_version_0_1, paths, _SECONDS_TO_PLOT)
     files.claim(*paths, inputs=inputs)
 
 
@@ -67,7 +67,7 @@ def write_report(
     folder, header = Path(folder), header or Header()
     prepare_folder(folder)
     discard_report(folder)
-    written = {"result": folder / "result.json", "t_values": folder / T_VALUES}
+    written = {"result": folder / RESULT, "t_values": folder / T_VALUES}
     data = to_json(result) | {"header": header.to_json()}
     files.write(written["result"], json.dumps(data, indent=2))
     with files.writing(written["t_values"]) as stream:

@@ -14,7 +14,7 @@ from msntrup.tvla.simulation.program import Program
 from msntrup.tvla.simulation.saving import TraceFiles
 from msntrup.tvla.simulation.selection import Selection, run_batches, start
 from msntrup.tvla.simulation.simulator import Simulator
-from msntrup.tvla.stimuli.base import CHECKED, VARIED, Observed, Stimulus
+from msntrup.tvla.stimuli.base import CHECKED, MAY_BE_DEAD, VARIED, Observed, Stimulus
 
 PHASES = "phases"
 
@@ -66,7 +66,7 @@ class Experiment:
         records: dict[str, list[Any]] = {PHASES: [[list(phase) for phase in phases]]}
         alive = self.selection.trial.tallies if self.selection else seen.tallies
         if not alive[CHECKED] and not alive[VARIED]:
-            records["doubts"] = ["no output varies with the inputs, so the design may be dead"]
+            records["doubts"] = [MAY_BE_DEAD]
         return State(simulator.moments(), tallies=dict(seen.tallies), records=records)
 
     def _runs(self, traces: int) -> Iterator[tuple[int, tuple[int, int]]]:

@@ -18,6 +18,7 @@ from msntrup.tvla.stimuli.chosen import Chosen, shown
 # Tallies. A design with no model must give at least one `VARIED` output.
 CHECKED = "outputs checked against the model"
 VARIED = "outputs that varied with the inputs"
+MAY_BE_DEAD = "no output varies with the inputs, so the design may be dead"
 
 
 class DesignError(Exception):

@@ -4,6 +4,7 @@
 from contextlib import suppress
 
 from msntrup.design import Design
+from msntrup.design.protocols import PIPELINE
 from msntrup.netlists.circuit import Circuit
 from msntrup.verify.compose.colours import Colours
 from msntrup.verify.compose.discovery.search import discover
@@ -52,7 +53,7 @@ def _checked(parts: Partition, options: Options) -> tuple[Partition, Colours]:
 def _may_be_one_leaf(circuit: Circuit, design: Design) -> bool:
     roles = {port.role for port in design.ports}
     return (
-        design.protocol == "pipeline"
+        design.protocol == PIPELINE
         and "random" in roles
         and roles <= {"clock", "share", "random"}
         and len(circuit.gates) <= _MAX_GATES_OF_ONE_LEAF

@@ -98,6 +98,6 @@ def described_leaf(design: Design) -> LeafKind:
 
     return LeafKind(
         design.top,
-        sharings=tuple(port.pins or (port.name,) for port in with_role("share")),
+        sharings=tuple(port.pin_names for port in with_role("share")),
         random=tuple(port.name for port in with_role("random")),
     )

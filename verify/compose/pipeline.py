@@ -2,6 +2,7 @@
 """The dynamic pass for a pipeline: shares in every cycle until its state repeats, then none."""
 
 from msntrup.design import Port
+from msntrup.verify.compose.inputs import bits_of
 from msntrup.verify.compose.options import Options
 from msntrup.verify.compose.simulation import Simulation
 from msntrup.verify.compose.state import State
@@ -43,7 +44,7 @@ def _power_up(simulation: Simulation, ports: list[Port]) -> None:
     simulation.start_random()
     for port in ports:
         if port.role in ("control", "reset"):
-            levels = [port.value >> bit & 1 for bit in range(port.width)]
+            levels = bits_of(port, port.value)
             simulation.drive(simulation.model.port_cells(port.name), levels)
     if resets := [port for port in ports if port.role == "reset"]:
         simulation.run(1)

@@ -10,6 +10,7 @@ from pathlib import Path
 from msntrup.design import Design, design_from_args
 from msntrup.design.description import read_description
 from msntrup.design.loader import DEFAULT_ORDER
+from msntrup.design.protocols import PIPELINE
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.reader import held_ports, read_netlist
@@ -82,7 +83,7 @@ def _described(args: argparse.Namespace) -> Subject:
     with naming(design.name):
         if design.order == 0:
             raise InputError("this design is not masked")
-        if design.protocol != "pipeline":
+        if design.protocol != PIPELINE:
             raise InputError("this design has feedback, which `msntrup prove` handles")
     circuit = synthesize(design, args.target or GENERIC)
     with naming(design.name):

@@ -11,6 +11,7 @@ from pyslang import SourceManager, syntax
 from msntrup.command import progress
 from msntrup.design import Design, with_library
 from msntrup.design.elaborate import elaborate
+from msntrup.design.protocols import PIPELINE
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.reader import read_netlist
@@ -77,7 +78,7 @@ def read_verilog(
         sources=sources,
         parameters=dict(parameters),
         order=0,
-        protocol="pipeline",
+        protocol=PIPELINE,
         ports=(),
         constants=interface.constants,
         headers=interface.headers,

@@ -8,6 +8,7 @@ from pathlib import Path
 from msntrup.cache import cached_build
 from msntrup.design import Design
 from msntrup.design.elaborate import elaborate as read_interface
+from msntrup.design.protocols import PIPELINE
 from msntrup.design.sources import Preprocessing, with_library
 from msntrup.errors import InputError
 from msntrup.mask.decompose import build
@@ -64,7 +65,7 @@ def read_source(
     interface = read_interface(sources, identifier(top), parameters, False, preprocessing)
     _check_ports(top, interface.pins, secrets, held)
     design = Design(
-        top, top, sources, parameters, order=0, protocol="pipeline", ports=(), constants={},
+        top, top, sources, parameters, order=0, protocol=PIPELINE, ports=(), constants={},
         headers=interface.headers, preprocessing=preprocessing,
     )  # fmt: skip
     circuit = _gates(design)
