@@ -40,7 +40,8 @@ def test_total_power_does_not_give_the_key(attack, order, traces, config):
 
 
 def test_the_key_store_alone_gives_the_key(attack):
-    assert attack("key", "--module", "u_bytes", "--traces", 2048)["verdict"] == "broken"
+    words = "--module", "u_bytes", "--traces", 2048, "--profile", 8192
+    assert attack("key", *words)["verdict"] == "broken"
 
 
 @pytest.mark.parametrize("ciphertext", ["structured", "valid"])

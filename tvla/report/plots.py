@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The plots of an assessment. Long traces are drawn as envelopes, so no peak is lost."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from msntrup.tvla.stats.thresholds import CLASSIC_THRESHOLD
 from msntrup.tvla.wording import printable
 
 _WIDTH_INCHES = 11
+_TITLE_COLUMNS = 110
 _BUCKETS = 1100
 _HEATMAP_CELLS = 400
 _MAX_CHANNELS_DRAWN = 24
@@ -156,7 +158,7 @@ def _t_plot(result: Assessment, headline: OrderResult, axis: Axis) -> Figure:
         title = _title(f"t at order {each.order}", each.channel, axis)
         worst = f": the worst of {len(result.channels)} channels"
         title += worst * (index == 0 and len(result.channels) > 1)
-        part.suptitle(title, fontsize=11, parse_math=False)
+        part.suptitle(textwrap.fill(title, _TITLE_COLUMNS), fontsize=11, parse_math=False)
         _draw_t(axes := part.subplots(), result, each, axis)
         _legend(part, axes)
     return figure
