@@ -18,6 +18,7 @@ BROKEN = 0.05  # a key counts as found with a smaller part of its coefficients w
 MAX_ESTIMATE = 10**10
 
 _ESTIMATE_STEPS = 4  # bisections of a factor of eight
+_ESTIMATE_COEFFICIENTS = 600  # one short key is too much a matter of luck, so it takes several
 
 
 class KeySearch:
@@ -74,14 +75,19 @@ class KeySearch:
         """The traces that would find a random key if the templates were exact, or None."""
         if not (decoder := self._decoder):
             return None
-        secret = rng.choice(3, self._p, p=self._triples.prior) - 1
-        expected = decoder.expected(secret)
-        errors = rng.standard_normal(len(expected))
+        trials = []
+        for _ in range(math.ceil(_ESTIMATE_COEFFICIENTS / self._p)):
+            secret = rng.choice(3, self._p, p=self._triples.prior) - 1
+            expected = decoder.expected(secret)
+            trials.append((secret, expected, rng.standard_normal(len(expected))))
 
         def suffices(traces: float) -> bool:
             each = traces / len(self.profiles)
-            guess, _ = decoder.decode(expected + errors / math.sqrt(each), each)
-            return bool(np.count_nonzero(guess != secret) < BROKEN * self._p)
+            wrong = [
+                np.count_nonzero(decoder.decode(mean + errors / math.sqrt(each), each)[0] != key)
+                for key, mean, errors in trials
+            ]
+            return bool(np.median(wrong) < BROKEN * self._p)
 
         # A coefficient cannot be read at a signal-to-noise ratio of one.
         low = self._p / sum(self.information().values())
