@@ -14,11 +14,11 @@ from msntrup.command import progress
 from msntrup.design import Design
 from msntrup.errors import InputError, ToolError
 from msntrup.netlists.yosys import (
-    PARAMETER_PREFIX,
     SCOPE_CELL,
     Json,
     identifier,
     load_modules,
+    parameter_attributes,
     run_yosys,
     save_modules,
 )
@@ -87,7 +87,7 @@ def place_and_route(
         command = [program, *options, "--json", "flat.json", "--report", "report.json"]
         tools.run_logged("nextpnr", [*command, "--write", "whole.json"], folder / LOG, cwd=folder)
         (whole,) = load_modules(folder / "whole.json").values()
-        whole["attributes"] |= {PARAMETER_PREFIX + k: v for k, v in design.parameters.items()}
+        whole["attributes"] |= parameter_attributes(design.parameters)
         save_modules({design.top: _unwrapped(design, whole)}, folder / ROUTED)
         for name in ("flat.json", "whole.json"):
             (folder / name).unlink()

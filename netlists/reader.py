@@ -53,6 +53,11 @@ def netlist_from_args(
     return read_netlist(args.netlist, args.top or top, libraries, args.ram_macros, held_ports(args))
 
 
+def netlist_files(args: argparse.Namespace) -> list[Path | None]:
+    """The files that `--netlist` and its options name, for a report's header."""
+    return [args.netlist, *args.liberty, args.ram_macros]
+
+
 def refuse_netlist_options(args: argparse.Namespace) -> None:
     """For a run without `--netlist`."""
     given = {"--ram-macros": args.ram_macros, "--top": args.top, "--hold": args.hold}

@@ -20,7 +20,11 @@ from msntrup.netlists.gate_level import is_gate_level, is_json, vendor_family
 from msntrup.netlists.liberty import DEFAULT_LIBRARY, has_timing, library_paths, library_text
 from msntrup.netlists.mapping import GENERIC, LOG, MIN_RAM_BITS, NETLIST, instance_counts, ram_shape
 from msntrup.netlists.reader import read_netlist
-from msntrup.netlists.yosys import PARAMETER_PREFIX, load_modules, save_modules
+from msntrup.netlists.yosys import (
+    load_modules,
+    parameter_attributes,
+    save_modules,
+)
 
 __all__ = [
     "GENERIC",
@@ -83,7 +87,7 @@ def build_netlist(
     files = {name: library_text(path) for name, path in copies.items()}
     if drive and drive.buffer:
         files[_LOADS] = drive.constraints()
-    settings = {PARAMETER_PREFIX + name: value for name, value in design.parameters.items()}
+    settings = parameter_attributes(design.parameters)
 
     def build(folder: Path) -> None:
         if target != GENERIC:

@@ -70,6 +70,11 @@ def is_set(item: Json, attribute: str) -> bool:
     return value.strip().lower() not in ("no", "false") and bool(value.strip("0"))
 
 
+def parameter_attributes(parameters: Mapping[str, int]) -> Json:
+    """The attributes of a top that `recorded_parameters` reads."""
+    return {PARAMETER_PREFIX + name: value for name, value in parameters.items()}
+
+
 def recorded_parameters(module: Json) -> dict[str, int]:
     return {
         key.removeprefix(PARAMETER_PREFIX): value if isinstance(value, int) else int(value, 2)

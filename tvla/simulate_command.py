@@ -13,6 +13,7 @@ from msntrup.design import Design, add_design_arguments, default_folder, design_
 from msntrup.design.protocols import PIPELINE
 from msntrup.errors import InputError, Status
 from msntrup.netlists.circuit import Circuit
+from msntrup.netlists.reader import netlist_files
 from msntrup.report import RESULT, Header, reported
 from msntrup.tvla import api
 from msntrup.tvla.report.folder import discard_report, prepare_folder
@@ -90,9 +91,7 @@ def run(args: argparse.Namespace) -> Outcome:
     prepare_folder(folder, [path for path in (args.netlist, args.state) if path])
     folder.mkdir(parents=True, exist_ok=True)
     origin, circuit = circuit_from_args(args, design)
-    header = Header.of(
-        circuit, design, fixed_inputs(stimulus), [args.netlist, *args.liberty, args.ram_macros]
-    )
+    header = Header.of(circuit, design, fixed_inputs(stimulus), netlist_files(args))
     facts = _facts(stimulus, origin, circuit, plan)
     title, unit = f"Simulated power of {design.name}", plan.model.unit
     progress(f"simulating {plan.traces:,} traces of {facts['design']} (seed {plan.seed})")

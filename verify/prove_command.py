@@ -12,6 +12,7 @@ from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.reader import (
     add_cell_arguments,
+    netlist_files,
     netlist_from_args,
     read_netlist,
     refuse_netlist_options,
@@ -113,7 +114,7 @@ def run(args: argparse.Namespace) -> Outcome:
     circuit = _circuit(args, whole, design, target)
     if design is not whole and not circuit.enclosing:
         raise InputError(f"{args.netlist} has the core, but no block around it")
-    header = Header.of(circuit, design, files=[args.netlist, *args.liberty, args.ram_macros])
+    header = Header.of(circuit, design, files=netlist_files(args))
     proof = prove(circuit, design, options, progress)
     if proof.verdict is Verdict.SECURE:
         proof.assumed += [f"{name} is held at {value}" for name, value in circuit.held.items()]

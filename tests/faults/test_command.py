@@ -82,7 +82,10 @@ def test_the_report_has_a_map_and_spares_a_users_file(faults, tmp_path):
         ((GUARDED, "--alert", "alarm_o"), "there is no output alarm_o"),
         ((GUARDED, "--alert", "alert_o=2"), "2 does not fit alert_o"),
         ((GUARDED, "--alert", "alert_o=low"), "PORT=VALUE"),
-        ((GUARDED, "--alert", "alert_o", "--alert", "alert_o=1"), "two values"),
+        (
+            (GUARDED, "--alert", "alert_o", "--alert", "alert_o=1"),
+            "--alert gives alert_o two values",
+        ),
         ((GUARDED, "--operation", "subtract"), "choose from: add"),
         ((GUARDED, "--injections", 0), "1 or more"),
         (("hpc2", "--operation", "add"), "no described operations"),

@@ -17,6 +17,7 @@ from msntrup.design import Design, add_design_arguments, default_folder, design_
 from msntrup.design.decapsulation import require_decapsulation
 from msntrup.errors import InputError, Status
 from msntrup.netlists.circuit import Circuit
+from msntrup.netlists.reader import netlist_files
 from msntrup.report import PAGE, RESULT, Header, Page, add_report_argument, claim_report
 from msntrup.tvla.attack.ciphertexts import Family
 from msntrup.tvla.attack.device import Device, View
@@ -126,7 +127,7 @@ class Bench:
         for module in modules:
             device.parts_of(module)
         sent = {"ciphertext": family} if args.ciphertext else {}
-        header = Header.of(circuit, design, sent, [args.netlist, *args.liberty, args.ram_macros])
+        header = Header.of(circuit, design, sent, netlist_files(args))
         seed = secrets.randbits(32) if args.seed is None else args.seed
         return cls(name, device, views, family, model, seed, origin, header, folder)
 

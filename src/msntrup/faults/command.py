@@ -16,7 +16,7 @@ from msntrup.faults.golden import choose_sequence
 from msntrup.faults.instrument import Kind
 from msntrup.faults.report import page, summarize
 from msntrup.netlists.clocks import asynchronous_logic
-from msntrup.netlists.reader import port_value
+from msntrup.netlists.reader import netlist_files, port_value
 from msntrup.report import Header, add_report_argument, claim_report, reported
 from msntrup.report.outcome import written
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> Outcome:
     origin, circuit = circuit_from_args(args, design)
     if doubt := asynchronous_logic(circuit):
         raise InputError(doubt)
-    header = Header.of(circuit, design, files=[args.netlist, *args.liberty, args.ram_macros])
+    header = Header.of(circuit, design, files=netlist_files(args))
     seed = secrets.randbits(63) if args.seed is None else args.seed
     title = f"Faults in {design.name}"
 
