@@ -104,9 +104,11 @@ def test_bad_input_gets_one_message(msntrup, library, tmp_path, monkeypatch, wor
 def test_a_missing_tool_gets_one_message(msntrup, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(tools, "locate", lambda tool: None)
-    assert "Yosys 0.69 or later was not found" in msntrup("synth", "hpc2").err
+    ran = msntrup("synth", "hpc2")
+    assert (ran.status, "Yosys 0.69 or later was not found" in ran.err) == (2, True)
     monkeypatch.setattr(tools, "environment", lambda: {"PATH": ""})
-    assert "nextpnr-ecp5 was not found" in msntrup("synth", "--target", "ecp5", "--place").err
+    ran = msntrup("synth", "--target", "ecp5", "--place")
+    assert (ran.status, "nextpnr-ecp5 was not found" in ran.err) == (2, True)
 
 
 def signoff(*values):

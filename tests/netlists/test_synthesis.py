@@ -213,8 +213,6 @@ def test_an_asynchronous_reset_and_an_odd_memory(tmp_path, target):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("logic n; assign y = a ^ n;", "undriven|no driver"),
-        ("wire n; assign y = a ^ n;", "undriven|no driver"),
         ("wire n; assign n = a; assign n = b; assign y = n;", "more than one driver"),
         ("always_latch if (a) y = b;", "latch"),
         ("logic n; assign n = a & y; assign y = n ^ b;", "loop"),
@@ -223,5 +221,15 @@ def test_an_asynchronous_reset_and_an_odd_memory(tmp_path, target):
 )
 def test_unsound_rtl_is_refused(tmp_path, target, body, message):
     text = f"module top (input logic a, b, output logic y); {body} endmodule"
+    with pytest.raises(InputError, match=message):
+        synthesize(design_of(tmp_path, text), target)
+
+
+@pytest.mark.parametrize(
+    ("target", "message"), [(GENERIC, "net n is undriven"), ("asic", "n is used but has no driver")]
+)
+@pytest.mark.parametrize("kind", ["logic", "wire"])
+def test_an_undriven_net_is_named(tmp_path, kind, target, message):
+    text = f"module top (input logic a, output logic y); {kind} n; assign y = a ^ n; endmodule"
     with pytest.raises(InputError, match=message):
         synthesize(design_of(tmp_path, text), target)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The command line itself, `list`, and `doctor`."""
+"""The command line itself, and `list`."""
 
 import subprocess
 import sys
@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from msntrup import cli, doctor, tools
-from msntrup.errors import ToolError
+from msntrup import cli, doctor
 
 THESIS_GADGETS = "hpc2 add13 csubq mod3 mul3 mux2 mux3 sha_ch sha_ma add64"
 
@@ -34,6 +33,7 @@ THESIS_GADGETS = "hpc2 add13 csubq mod3 mul3 mux2 mux3 sha_ch sha_ma add64"
         ("decaps hpc2", "does not decapsulate"),
         ("decaps hpc2 --plain", "does not apply to hpc2"),
         ("decaps nothing", "neither a description file nor one of"),
+        ("synth add13 --set Width=100000", "Width = 100,000 is above the limit"),
     ],
 )
 def test_bad_input_gets_one_line_and_status_2(msntrup, words, cause):
@@ -70,67 +70,6 @@ def test_list_shows_the_modules_and_sets(msntrup):
     assert list(modules["core"]["configs"]) == ["default", "small", "fast", "balanced", "fastest"]
     sizes = {s["name"]: (s["secret_key_bytes"], s["ciphertext_bytes"]) for s in listed["params"]}
     assert sizes["sntrup761"] == (1763, 1039)
-
-
-@pytest.fixture
-def fake_tool(tmp_path, monkeypatch):
-    """Hides the real tools. The function that it gives makes a program that prints a banner."""
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    monkeypatch.setenv("MSNTRUP_CACHE", str(tmp_path / "cache"))
-
-    def make(name, banner, folder=tmp_path / "bin"):
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(f"#!/bin/sh\necho '{banner}'\n")
-        (folder / name).chmod(0o755)
-        return folder / name
-
-    tools.locate.cache_clear()
-    yield make
-    tools.locate.cache_clear()
-
-
-def test_doctor_refuses_an_old_tool_and_says_what_to_do(msntrup, fake_tool):
-    fake_tool("verilator", "Verilator 5.006 2023-01-22")
-    yosys = fake_tool("yosys", "Yosys 0.70 (git sha1 0)")
-    ran = msntrup("doctor", "--json")
-    assert ran.status == 2
-    assert ran.json["tools"]["Verilator"] is None
-    assert ran.json["tools"]["Yosys"]["path"] == str(yosys)
-    assert "doctor --install" in msntrup("doctor").out
-
-
-def test_an_installed_tool_takes_the_place_of_an_old_one(fake_tool):
-    fake_tool("yosys", "Yosys 0.23")
-    installed = fake_tool("yosys", "Yosys 0.69", tools.install_prefix() / "bin")
-    assert tools.require(tools.YOSYS).path == installed
-
-
-def test_install_asks_only_for_what_is_not_on_the_path(msntrup, fake_tool, monkeypatch):
-    asked = []
-
-    async def offline(packages):
-        asked.extend(packages)
-        raise RuntimeError("no route")
-
-    monkeypatch.setattr(doctor, "_install", offline)
-    fake_tool("yosys", "Yosys 0.70")
-    ran = msntrup("doctor", "--install")
-    assert ran.status == 2
-    assert "cannot install from conda-forge: no route" in ran.err
-    assert asked == [tool.package for tool in tools.TOOLS if tool is not tools.YOSYS]
-
-
-@pytest.mark.usefixtures("fake_tool")
-def test_a_missing_tool_is_an_error_with_the_remedy(msntrup):
-    ran = msntrup("decaps", "--plain", "--params", "toy")
-    assert ran.status == 2
-    assert "was not found; run `msntrup doctor --install`" in ran.err
-
-
-def test_a_failed_tool_is_quoted_with_its_log(tmp_path):
-    script = "print('-Werror is on'); print('x.v:3: error: no such net'); raise SystemExit(1)"
-    with pytest.raises(ToolError, match=r"Tool failed: x\.v:3: error: no such net \(log: "):
-        tools.run_logged("Tool", [sys.executable, "-c", script], tmp_path / "log")
 
 
 @pytest.mark.parametrize(

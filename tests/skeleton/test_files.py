@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""No command replaces a file that is not its own."""
+"""The ledger by which `files` tells its own files from the user's."""
 
 import shutil
 
@@ -47,13 +47,15 @@ def test_a_link_does_not_lead_past_the_guard(tmp_path):
 
 def test_not_even_force_replaces_an_input(tmp_path):
     files.write(tmp_path / "netlist.v", "ours")
+    (tmp_path / "alias.v").symlink_to("netlist.v")
     with files.forced(), pytest.raises(InputError, match="is an input"):
-        files.claim(tmp_path / "netlist.v", inputs=[tmp_path / "." / "netlist.v"])
+        files.claim(tmp_path / "netlist.v", inputs=[tmp_path / "alias.v"])
 
 
 def test_a_failed_write_leaves_the_earlier_file(tmp_path):
     files.write(tmp_path / "a", "first")
     with pytest.raises(ZeroDivisionError), files.writing(tmp_path / "a") as stream:
         stream.write(bytes(1 // 0))
+    assert (tmp_path / "a").read_text() == "first"
     assert files.is_ours(tmp_path / "a")
     assert {path.name for path in tmp_path.iterdir()} == {"a", files.LEDGER}

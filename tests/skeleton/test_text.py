@@ -62,7 +62,7 @@ def test_the_limit_holds_for_a_pipe(tmp_path):
         read_bytes(tmp_path / "pipe", 3)
 
 
-def test_no_memory_is_reserved_for_a_limit(tmp_path):
+def test_a_stream_is_read_up_to_the_limit_or_its_end(tmp_path):
     (tmp_path / "short").write_bytes(b"abc")
     with (tmp_path / "short").open("rb") as stream:
         assert read_up_to(stream, 2) == b"ab"

@@ -43,20 +43,20 @@ def test_results_keeps_a_plot_that_is_not_its_pages(msntrup, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("words", "report", "edited"),
+    ("words", "status", "report", "edited"),
     [
-        ("synth hpc2", "report.json", "constraints.sdc"),
-        ("tvla analyze a.npy a.npy", "result.json", "report.html"),
+        ("synth hpc2", 0, "report.json", "constraints.sdc"),
+        ("tvla analyze a.npy a.npy", 3, "result.json", "report.html"),  # too few traces
     ],
 )
 def test_a_run_from_before_the_ledger_is_replaced_unless_edited(
-    words, report, edited, msntrup, tmp_path, monkeypatch
+    words, status, report, edited, msntrup, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("msntrup.tvla.report.plots.figures", lambda *_: [])
     np.save("a.npy", np.eye(4))
     words = (*words.split(), "--out", ".")
-    status = msntrup(*words).status
+    assert msntrup(*words).status == status
     for seconds_later, expected in ((0, status), (100, 2)):
         Path(files.LEDGER).unlink()
         Path(report).write_text(Path(report).read_text().replace('"header"', '"other"'))
@@ -64,7 +64,7 @@ def test_a_run_from_before_the_ledger_is_replaced_unless_edited(
             os.utime(path, (0, 1e9 + seconds_later * (path.name == edited)))
         ran = msntrup(*words)
         assert ran.status == expected
-    assert status != 2 and f"{edited}: exists" in ran.err
+    assert f"{edited}: exists" in ran.err
 
 
 def test_force_replaces_a_file_but_never_a_source(msntrup, tmp_path):
@@ -75,11 +75,6 @@ def test_force_replaces_a_file_but_never_a_source(msntrup, tmp_path):
         shutil.copy(path, tmp_path / path.name.replace("hpc3.sv", "netlist.v"))
     description = tmp_path / "hpc3.toml"
     description.write_text(description.read_text().replace("hpc3.sv", "netlist.v"))
-    assert "is an input" in msntrup("synth", description, "--out", tmp_path, "--force").err
-
-
-def test_a_width_that_no_tool_would_finish_is_refused(msntrup):
-    assert (
-        "Width = 100,000 is above the limit"
-        in msntrup("synth", "add13", "--set", "Width=100000").err
-    )
+    ran = msntrup("synth", description, "--out", tmp_path, "--force")
+    assert (ran.status, "is an input" in ran.err) == (2, True)
+    assert (tmp_path / "netlist.v").read_bytes() == (EXAMPLES / "hpc3.sv").read_bytes()
