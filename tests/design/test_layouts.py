@@ -32,10 +32,11 @@ ports.a = { role = "share", cycle = 1 }
 ports.b = { role = "share", cycle = 0, layout = "share-major" }
 ports.z = { role = "share", cycle = 2 }
 """
+# Each command's options, and what it says of the wrong layout.
 CHECKS = {
-    "verify": (),
-    "prove": ("--target", "generic"),
-    "tvla simulate": ("--target", "generic", "--traces", 2048, "--seed", 1),
+    "verify": ((), "insecure (exact)"),
+    "prove": (("--target", "generic"), "rule separation"),
+    "tvla simulate": (("--target", "generic", "--traces", 2048, "--seed", 1), "MISMATCH"),
 }
 
 
@@ -52,11 +53,13 @@ def described(tmp_path):
 
 @pytest.mark.parametrize("command", CHECKS)
 def test_only_the_right_layout_passes(msntrup, described, tmp_path, command):
-    words = (*CHECKS[command], "--out", tmp_path / "out")
+    options, finding = CHECKS[command]
+    words = (*options, "--out", tmp_path / "out")
     ran = msntrup(*command.split(), described(), *words)
     assert ran.status == 0, ran.out + ran.err
     wrong = described(', layout = "share-major"', "")
-    assert msntrup(*command.split(), wrong, *words).status in (1, 3)
+    ran = msntrup(*command.split(), wrong, *words)
+    assert (ran.status, finding in ran.out) == (1, True), ran.out + ran.err
 
 
 @pytest.mark.signoff

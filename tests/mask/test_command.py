@@ -176,4 +176,6 @@ def test_wide_ports_arrays_and_tables(mask):
 def test_the_thesis_multiply_accumulate(msntrup, tmp_path):
     source = (DESIGNS / "rq_mac.sv", "--top", "rq_mac", "--secret", "a,c")
     result = msntrup("mask", *source, "--out", tmp_path, "--json").json
-    assert result["ffs"] <= 2_000 and result["random_bits"] <= 65
+    # The figures of docs/results.md. Another solver version may find a slightly dearer schedule.
+    assert (result["verdict"], result["random_bits"], result["latency"]) == ("secure", 50, 11)
+    assert result["ffs"] <= 1.05 * 1_031 and result["ge"] <= 1.05 * 7_376

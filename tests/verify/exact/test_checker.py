@@ -108,9 +108,9 @@ def test_a_deep_circuit_is_decided_both_ways():
 
 def test_limits_give_inconclusive():
     gadget = textbook("hpc2", 3)
-    for limit in ({"seconds": 1e-9}, {"max_work": 500}):
+    for limit, cause in [({"seconds": 1e-9}, "time limit"), ({"max_work": 500}, "too many sets")]:
         result = check(gadget, Notion.PINI, Model.GLITCH, 3, **limit)
-        assert (result.verdict, bool(result.explanation)) == ("inconclusive", True)
+        assert (result.verdict, cause in result.explanation) == ("inconclusive", True)
 
 
 def test_a_set_that_the_bdds_cannot_hold_is_never_a_pass(monkeypatch):

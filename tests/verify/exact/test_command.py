@@ -178,8 +178,8 @@ def test_a_control_input_takes_every_value(msntrup, annotated):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ("wire w; assign z = a ^ {2{w}};", "undriven|no driver"),
-        ("assign z[0] = a[0];", "undriven|no driver"),
+        ("wire w; assign z = a ^ {2{w}};", "net w is undriven"),
+        ("assign z[0] = a[0];", r"net z\[1\] is undriven"),
         ("assign z = a ^ b; assign z[0] = r & a[0];", "driver"),
         ("wire w = ~(w & r); assign z = a ^ {2{w}};", "loop"),
         ("reg [1:0] q; always @(posedge clk) q <= q ^ a; assign z = q;", "loop.*prove"),

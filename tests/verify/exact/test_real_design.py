@@ -209,14 +209,14 @@ def leaks_by_enumeration(circuit):
     return False
 
 
-def test_no_leak_in_the_first_cycles_is_missed():
+def test_the_first_cycles_agree_with_enumeration():
     outcomes = Counter()
     for seed in range(60):
         circuit = random_circuit(Random(seed))
         gadget = to_gadget(circuit, ROLES)
-        secure = check(gadget, Notion.PROBING, Model.GLITCH, 1).verdict is Verdict.SECURE
-        assert not (secure and leaks_by_enumeration(circuit)), seed
+        verdict = check(gadget, Notion.PROBING, Model.GLITCH, 1).verdict
+        assert verdict == ("insecure" if leaks_by_enumeration(circuit) else "secure"), seed
         gadget.start.clear()
-        outcomes[secure, check(gadget, Notion.PROBING, Model.GLITCH, 1).verdict] += 1
-    assert outcomes[True, Verdict.SECURE] >= 5
-    assert outcomes[False, Verdict.SECURE] >= 5
+        outcomes[verdict, check(gadget, Notion.PROBING, Model.GLITCH, 1).verdict] += 1
+    assert outcomes[Verdict.SECURE, Verdict.SECURE] >= 5
+    assert outcomes[Verdict.INSECURE, Verdict.SECURE] >= 5

@@ -111,12 +111,14 @@ def test_an_export_needs_no_verica_and_reads_back(msntrup, tmp_path, monkeypatch
     assert len(read_cells(tmp_path / "cells.txt")) == len(GATES) + 1
     words = ("verify", tmp_path / "netlist.v", "--annotation", tmp_path / "annotation.json")
     assert (msntrup(*words).status, msntrup(*words, "--notion", "sni").status) == (0, 1)
-    assert msntrup("verify", "hpc2", "--export-only", "--model", "transition").status == 2
+    ran = msntrup("verify", "hpc2", "--export-only", "--model", "transition")
+    assert (ran.status, "does not model transitions" in ran.err) == (2, True)
 
 
 def test_an_export_spares_the_users_files(msntrup, tmp_path):
     (tmp_path / "annotation.json").write_text("mine")
-    assert msntrup("verify", "hpc2", "--export-only", "--out", tmp_path).status == 2
+    ran = msntrup("verify", "hpc2", "--export-only", "--out", tmp_path)
+    assert (ran.status, "annotation.json: exists" in ran.err) == (2, True)
     assert (tmp_path / "annotation.json").read_text() == "mine"
 
 
