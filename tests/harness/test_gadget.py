@@ -77,6 +77,9 @@ def test_a_users_design_with_every_kind_of_port(stimuli, capture, mixed):
 
 def test_part_of_a_file(stimuli, capture, tmp_path):
     path = stimuli("hpc2", "--traces", 10)
+    changed = read_stimuli(path)
+    changed.answers[[*range(6), 9], 0] ^= 1  # so that any other trace is a mismatch
+    write_stimuli(changed, path)
     assert capture("hpc2", path, "--first", 6, "--count", 3, "--pause", 0.001).status == 0
     assert len(Recording(tmp_path).pulses()) == 3
 

@@ -59,9 +59,11 @@ def test_labels_are_not_replaced_by_accident(msntrup, stimuli):
     path = stimuli("hpc2", "--traces", 100)
     before = path.read_bytes()
     again = ("tvla", "stimuli", "hpc2", "--traces", 100, "--out", path.parent)
-    assert msntrup(*again).status == 2
+    ran = msntrup(*again)
+    assert (ran.status, "give --out or --force" in ran.err) == (2, True)
     assert path.read_bytes() == before
     assert msntrup(*again, "--force").status == 0
+    assert path.read_bytes() != before
 
 
 @pytest.mark.parametrize(

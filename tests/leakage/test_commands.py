@@ -112,6 +112,7 @@ def test_snr_finds_masked_leakage_at_order_2_only(tvla, tmp_path):
     np.save("traces.npy", traces)
     (tmp_path / "labels.txt").write_text("Label\r\n\r\n" + "\r\n".join(map(str, secrets)))
     ran = tvla("snr", "traces.npy", "--labels", "labels.txt", "--order", 2)
+    assert ran.status == 1
     assert [peak["max_snr"] > peak["threshold"] for peak in ran.json["peaks"]] == [False, True]
     assert ran.json["notes"] == ["left out 1 trace with NaN or an infinity"]
     halves = snr(Stream(traces[:999], traces[999:]), secrets, max_order=2)

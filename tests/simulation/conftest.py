@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
+import shutil
+
 import pytest
 
 from msntrup.tvla.report import plots
@@ -14,3 +16,17 @@ def simulate(msntrup, tmp_path, monkeypatch):
         return msntrup("tvla", "simulate", "--seed", 1, "--out", tmp_path, "--json", *words)
 
     return run
+
+
+@pytest.fixture
+def edited(tmp_path):
+    """Copy a design's files, which share a stem, with one changed. Gives the new description."""
+
+    def copy(path, old, new):
+        for each in path.parent.glob(f"{path.stem}*.*"):
+            shutil.copy(each, tmp_path)
+        assert old in path.read_text()
+        (tmp_path / path.name).write_text(path.read_text().replace(old, new))
+        return tmp_path / f"{path.stem}.toml"
+
+    return copy

@@ -2,7 +2,6 @@
 """`tvla simulate` on gadgets and on a user's design."""
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +16,7 @@ from msntrup.tvla.stimuli.base import DesignError
 
 DESIGNS = Path(__file__).parent / "designs"
 GLITCHY = (DESIGNS / "glitchy.toml", "--target", "generic")
+QUICK = ("--target", "generic", "--model", "toggles", "--traces", 2000)
 
 
 def test_hpc2_is_clean_at_its_order_and_leaks_above(simulate, tmp_path):
@@ -40,7 +40,8 @@ def test_order_two_is_clean_and_leaks_at_order_three(simulate):
 @pytest.mark.parametrize("model", ["toggles", "registers", "weight", "glitches"])
 def test_every_model_is_clean_with_masks_and_leaks_without(simulate, model):
     assert simulate("hpc2", "--traces", 20_000, "--model", model).status == 0
-    assert simulate("hpc2", "--traces", 2000, "--model", model, "--no-masks").status == 1
+    ran = simulate("hpc2", "--traces", 2000, "--model", model, "--no-masks")
+    assert (ran.status, ran.json["verdict"]) == (1, "leak")
 
 
 def test_a_second_order_leak_is_placed_in_both_shares(simulate):
@@ -79,23 +80,19 @@ def test_noise_weakens_a_leak(simulate):
     assert quiet["orders"][0]["max_abs_t"] > 4 * noisy["orders"][0]["max_abs_t"]
 
 
-def test_too_few_traces_are_no_pass(simulate):
-    assert [simulate("hpc2", "--traces", count).status for count in (1, 20)] == [3, 3]
+@pytest.mark.parametrize(("count", "cause"), [(1, "group 1 is empty"), (20, "only 10 traces")])
+def test_too_few_traces_are_no_pass(simulate, count, cause):
+    ran = simulate("hpc2", "--traces", count)
+    assert ran.status == 3
+    assert any(cause in doubt for doubt in ran.json["doubts"])
 
 
-def edited(tmp_path, suffix, old, new):
-    folder = Path(shutil.copytree(DESIGNS, tmp_path / "design"))
-    path = folder / f"glitchy.{suffix}"
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-    return folder / "glitchy.toml", "--target", "generic", "--model", "toggles", "--traces", 2000
-
-
-def test_outputs_are_checked_against_the_reference(simulate, tmp_path):
-    words = edited(tmp_path, "toml", "order = 1", 'order = 1\nreference = "model.py:both"')
-    (tmp_path / "design/model.py").write_text("def both(a_i, b_i): return a_i & b_i, a_i & b_i")
+def test_outputs_are_checked_against_the_reference(simulate, edited, tmp_path):
+    reference = 'order = 1\nreference = "model.py:both"'
+    words = edited(DESIGNS / "glitchy.toml", "order = 1", reference), *QUICK
+    (tmp_path / "model.py").write_text("def both(a_i, b_i): return a_i & b_i, a_i & b_i")
     assert simulate(*words).status == 0
-    (tmp_path / "design/model.py").write_text("def both(a_i, b_i): return a_i & b_i, a_i | b_i")
+    (tmp_path / "model.py").write_text("def both(a_i, b_i): return a_i & b_i, a_i | b_i")
     ran = simulate(*words)
     assert (ran.status, ran.json["verdict"]) == (1, "mismatch")
     assert "quick_o" in ran.json["cause"]
@@ -104,15 +101,15 @@ def test_outputs_are_checked_against_the_reference(simulate, tmp_path):
     assert not (tmp_path / "t_values.npz").exists()
 
 
-def test_an_output_that_follows_the_masks_fails(simulate, tmp_path):
-    ran = simulate(*edited(tmp_path, "sv", "'0 : quick;", "'0 : quick & 2'b01;"))
+def test_an_output_that_follows_the_masks_fails(simulate, edited):
+    ran = simulate(edited(DESIGNS / "glitchy.sv", "'0 : quick;", "'0 : quick & 2'b01;"), *QUICK)
     assert (ran.status, ran.json["verdict"]) == (1, "mismatch")
     assert "varies with the masks" in ran.json["cause"]
 
 
-def test_a_dead_design_is_no_pass(simulate, tmp_path):
+def test_a_dead_design_is_no_pass(simulate, edited):
     late = '_o = { role = "share", cycle = '  # so that both outputs are read when they are idle
-    ran = simulate(*edited(tmp_path, "toml", late, late + "1"))
+    ran = simulate(edited(DESIGNS / "glitchy.toml", late, late + "1"), *QUICK)
     assert ran.status == 3
     assert "may be dead" in ran.json["doubts"][0]
 

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
 """Described operations on the bit-sliced simulator."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from msntrup import model
 from msntrup.design import load_design
 from msntrup.netlists.synthesis import synthesize
 from msntrup.sim import Simulation
+from msntrup.tvla.api import open_traces
 from msntrup.tvla.simulation.lanes import LANES
 from msntrup.tvla.simulation.program import compile_circuit
 from msntrup.tvla.simulation.simulator import Simulator
@@ -33,14 +33,6 @@ def host_of(design, target="generic", masks=True):
     return LaneHost(design, simulator, rng, masks)
 
 
-def edited(folder, description, old, new):
-    for path in description.parent.glob(f"{description.stem}*.*"):
-        shutil.copy(path, folder)
-    assert old in description.read_text()
-    (folder / description.name).write_text(description.read_text().replace(old, new))
-    return folder / description.name
-
-
 def test_start_and_done_is_clean_with_masks_only(simulate):
     ran = simulate(EQUAL, *QUICK, "--operation", "compare,compare")
     assert (ran.status, ran.json["outputs_checked"], ran.json["model"]) == (0, 2048, "glitches")
@@ -49,10 +41,13 @@ def test_start_and_done_is_clean_with_masks_only(simulate):
     assert simulate(EQUAL, *QUICK, "--no-masks").json["verdict"] == "leak"
 
 
-def test_a_chosen_operand_reaches_the_design(simulate, tmp_path):
-    words = ("--input", "a_i=5", "--input", "b_i=0x5", "--save-traces", "--out", tmp_path)
-    ran = simulate(EQUAL, *QUICK, *words)
+def test_a_chosen_operand_reaches_the_design(simulate):
+    ran = simulate(EQUAL, *QUICK, "--input", "a_i=5", "--input", "b_i=0x5", "--save-traces")
     assert (ran.status, ran.json["inputs"]) == (0, {"a_i": "0x5", "b_i": "0x5"})
+    fields = open_traces(ran.json["trace_index"]).fields
+    fixed = fields["group"].read()[:, 0] == 0
+    for name in ("a_i", "b_i"):
+        assert np.unique(fields[name].read()[fixed]).tolist() == [5]
 
 
 @pytest.mark.parametrize(
@@ -62,14 +57,14 @@ def test_a_chosen_operand_reaches_the_design(simulate, tmp_path):
         ('a_i = "share"', 'a_i = { role = "share", layout = "bit-major" }', "but the model gives"),
     ],
 )
-def test_a_wrong_description_is_no_pass(simulate, tmp_path, old, new, cause):
-    ran = simulate(edited(tmp_path, EQUAL, old, new), *QUICK)
+def test_a_wrong_description_is_no_pass(simulate, edited, old, new, cause):
+    ran = simulate(edited(EQUAL, old, new), *QUICK)
     assert (ran.status, ran.json["verdict"]) == (1, "mismatch")
     assert cause in ran.json["cause"]
 
 
-def test_without_a_reference_the_masks_must_not_show(simulate, tmp_path):
-    bare = edited(tmp_path, EQUAL, 'reference = "equal_reference.py:equal"', "")
+def test_without_a_reference_the_masks_must_not_show(simulate, edited):
+    bare = edited(EQUAL, 'reference = "equal_reference.py:equal"', "")
     assert simulate(bare, *QUICK).status == 0
     text = bare.read_text().replace(
         'a_i = "share"', 'a_i = { role = "share", layout = "bit-major" }'

@@ -1,15 +1,10 @@
 # SPDX-License-Identifier: Apache-2.0
-"""`msntrup tvla analyze`: groups, windows, preparation, states and the report."""
+"""`msntrup tvla analyze`: groups, windows, preparation and states."""
 
-import json
 import re
 
 import numpy as np
 import pytest
-
-from msntrup import files
-from msntrup.tvla.api import Moments, State, assess, write_report
-from msntrup.tvla.report import plots
 
 
 def test_two_sets_equal_one_set_with_labels(capture, analyze_cli, reference_t, tmp_path):
@@ -168,37 +163,3 @@ def test_bad_input_gets_one_message(words, cause, capture, analyze_cli, tmp_path
     ran = analyze_cli("traces.npy", *words.split())
     assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert re.search(cause, ran.err)
-
-
-def test_the_report_is_complete_and_self_contained(capture, msntrup, tmp_path):
-    odd = capture.path.rename(tmp_path / "<script>.npy")
-    out = tmp_path / "out"
-    files.write(out / "t_order5.png", b"an earlier run's")
-    words = "--labels", capture.labels, "--bivariate", "10:30", "--out", out
-    assert "LEAK at order 1" in msntrup("tvla", "analyze", odd, *words).out
-    stems = {path.stem for path in out.glob("*.png")}
-    assert stems == {"t_order1", "t_order2", "bivariate", "means", "growth"}
-    page = (out / "report.html").read_text()
-    assert page.count('src="data:image/png') == page.count("src=") == 5
-    assert "<script>" not in page and "&lt;script&gt;" in page
-    assert json.loads((out / "result.json").read_text())["verdict"] == "leak"
-    growth = np.load(out / "t_values.npz")["growth"]
-    assert len(growth) > 8 and growth[-1, 0] == 400
-
-
-@pytest.mark.parametrize("traces", [0, 40])
-def test_plots_survive_empty_groups_infinite_t_and_odd_names(traces, tmp_path):
-    moments = Moments(3)
-    moments.add(np.arange(traces)[:, None] % 2 * [0, 1, 1], np.arange(traces) % 2)
-    result = assess(State({"total": moments, r"$\oops{$": moments}))
-    assert "modules_order1" in write_report(result, tmp_path, marks=[(0, r"$\oops{$")])
-
-
-def test_every_peak_of_a_million_samples_is_drawn():
-    t = np.random.default_rng(4).normal(size=1_000_003)
-    peaks = {0: 9.0, 500_000: 12.0, 500_001: -11.0, 1_000_002: -8.0}
-    t[list(peaks)] = list(peaks.values())
-    t[7] = np.nan
-    places, values = plots.envelope(t)
-    assert len(places) < 3000
-    assert peaks.items() <= dict(zip(places.tolist(), values.tolist(), strict=True)).items()

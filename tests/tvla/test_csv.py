@@ -6,7 +6,6 @@ import pytest
 
 from msntrup.errors import InputError
 from msntrup.tvla.api import analyze, open_traces
-from msntrup.tvla.formats.labels import read_labels
 
 VALUES = np.random.default_rng(0).integers(-999, 999, (12, 12)) / 16
 
@@ -184,18 +183,6 @@ def test_every_file_of_a_folder_gives_the_same_channel(tmp_path):
     assert np.array_equal(open_traces(tmp_path, "CH1").traces.read(), VALUES[:2])
 
 
-@pytest.mark.parametrize("first", ["0,random,a\tb", "0,random,a;b", "-,,\n0,random,a"])
-def test_no_line_of_labels_is_lost_to_its_remark(first, tmp_path):
-    (tmp_path / "a.csv").write_text(f"trace,label,remark\n{first}\n1,fixed,c\n2,random,d|e\n")
-    assert read_labels(tmp_path / "a.csv").tolist() == [1, 0, 1]
-
-
 def test_a_titled_column_without_values_is_named(opened):
     traces = opened("Time,CH1,CH2\n" + timed(VALUES[0]))
     assert "nothing stands below the title 'CH2'" in traces.warnings
-
-
-def test_a_damaged_index_of_labels_is_quoted(tmp_path):
-    (tmp_path / "a.csv").write_text("trace,label\nn/a,0\n1,1\n2,0\n")
-    with pytest.raises(InputError, match="'1' follows 'n/a'"):
-        read_labels(tmp_path / "a.csv")

@@ -14,7 +14,6 @@ from trsfile.traceparameter import ByteArrayParameter
 
 from msntrup.errors import InputError
 from msntrup.tvla.api import open_traces
-from msntrup.tvla.formats.labels import read_labels
 
 CODES = np.random.default_rng(0).integers(-3000, 3000, (12, 30), dtype=np.int16)
 TEXTS = np.random.default_rng(1).integers(0, 256, (12, 16), dtype=np.uint8)
@@ -89,13 +88,14 @@ def test_files_that_matlab_wrote_pass_the_element_check():
     if not files:
         pytest.skip("SciPy was installed without its test data")
     for path in files:
-        try:
-            opened = open_traces(path)
-        except InputError as error:
-            assert "cannot be read" not in str(error)
+        name = path.name.partition("_")[0]
+        if name in ("testmatrix", "testdouble", "testminus"):
+            assert np.array_equal(open_traces(path).traces.read(), scipy.io.loadmat(path)[name])
+        elif name in ("testmulti", "teststruct", "teststructnest"):
+            assert open_traces(path).traces.read().size
         else:
-            if "testmatrix" in path.name:
-                assert np.array_equal(opened.traces.read(), scipy.io.loadmat(path)["testmatrix"])
+            with pytest.raises(InputError, match="holds no array of real numbers"):
+                open_traces(path)
 
 
 def test_a_vector_is_one_trace_and_a_column_is_many(tmp_path):
@@ -187,43 +187,6 @@ def test_a_folder_of_batches(tmp_path):
     np.save(tmp_path / "part2.npy", CODES[:5])
     np.save(tmp_path / "part10.npy", CODES[5:])
     check(tmp_path)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "0\n1\n1\n0",
-        "\ufeffLabel\r\n0\r\n\r\n1\r\n1\r\n0\r\n",
-        "0, 1, 1, 0",
-        "[0 1 1 0]",
-        "0110",
-        "0.0e+00\n1.0e+00\n1.0e+00\n0.0e+00\n",
-        "# made today\nFixed\nrandom\nRANDOM\nfixed\n",
-        "trace;value\n0;0\n1;1\n2;1\n3;0\n",
-        "Run 7\nfile,label,note\na,0,x\nb,1,y\nc,1,\nd,0,z\n",
-    ],
-)
-def test_labels_as_people_write_them(text, tmp_path):
-    (tmp_path / "labels").write_bytes(text.encode())
-    assert read_labels(tmp_path / "labels").tolist() == [0, 1, 1, 0]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("0\n1\n2\n", "line 3 has the label '2'"),
-        ("0\nx\n1\n", "line 2 has the label 'x'"),
-        ("0,1\n1,0\n1,1\n", "2 columns"),
-        ("0,1\n1,0\n2,1\n1,0\n", "out of order"),
-        ("file,label\nt1.trc,0\nt10.trc,1\nt2.trc,1\n", "line 4 is out of order"),
-        ("label\n", "no labels"),
-        ("0\n#REF!\n1\n", "line 2 has the label '#REF!'"),
-    ],
-)
-def test_unclear_labels_are_refused(text, cause, tmp_path):
-    (tmp_path / "labels").write_text(text)
-    with pytest.raises(InputError, match=cause):
-        read_labels(tmp_path / "labels")
 
 
 def test_chipwhisperers_settings_may_have_comments(capture, chipwhisperer):

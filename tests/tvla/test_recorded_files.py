@@ -31,7 +31,8 @@ def test_every_expected_t_matches(manifest, shared, analyze_cli):
         traces, labels = (shared / "traces" / row[key] for key in ("file", "labels_file"))
         result = analyze_cli(traces, "--labels", labels).json
         assert result["traces"] == [int(row["n0"]), int(row["n1"])]
-        assert (result["verdict"] == "leak") == (float(row["max_abs_t1"]) > 8), row["file"]
+        quiet = "no leak" if min(result["traces"]) >= 30 else "inconclusive"
+        assert result["verdict"] == ("leak" if float(row["max_abs_t1"]) > 8 else quiet), row["file"]
         for order, found in enumerate(result["orders"], start=1):
             assert found["max_abs_t"] == pytest.approx(float(row[f"max_abs_t{order}"]), abs=1e-6)
             assert found["at"] == int(row[f"idx{order}"])

@@ -56,10 +56,13 @@ def check_leak_free_sets(seeds):
     assert alarms <= stats.poisson.ppf(0.95, PROMISED_RATE * tests)
     assert verdicts[True]["no leak"] >= 0.98 * verdicts[True].total() > 0.4 * len(seeds)
     assert not verdicts[False]["no leak"]
+    return verdicts
 
 
 def test_a_thousand_leak_free_sets():
-    check_leak_free_sets(range(1000))
+    verdicts = check_leak_free_sets(range(1000))
+    # The figures in docs/results.md.
+    assert verdicts == {True: {"no leak": 446, "inconclusive": 2}, False: {"inconclusive": 552}}
 
 
 @pytest.mark.signoff
