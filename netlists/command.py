@@ -12,7 +12,7 @@ from msntrup.design import add_design_arguments, default_folder, design_from_arg
 from msntrup.errors import InputError, Status
 from msntrup.netlists import outputs, place
 from msntrup.netlists.liberty import DEFAULT_LIBRARY
-from msntrup.netlists.reader import add_liberty_argument
+from msntrup.netlists.options import add_liberty_argument
 from msntrup.netlists.report import make_report, report_text
 from msntrup.netlists.synthesis import LOG, NETLIST, TARGETS, build_netlist
 

@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from msntrup.command import one_value_each
 from msntrup.errors import InputError, ToolError
 from msntrup.netlists.cells.catalog import Catalog
 from msntrup.netlists.cells.macros import read_macros
@@ -19,6 +18,9 @@ from msntrup.netlists.cells.yosys_gates import find_model
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.flatten import flatten
 from msntrup.netlists.liberty import library_paths
+from msntrup.netlists.options import add_cell_arguments as add_cell_arguments
+from msntrup.netlists.options import add_liberty_argument as add_liberty_argument
+from msntrup.netlists.options import held_ports
 from msntrup.netlists.verilog_reader import gates_of_json, gates_of_verilog
 from msntrup.netlists.yosys import SCOPE_CELL, Json, is_box, is_set, rtl_name
 from msntrup.text import read_text
@@ -28,67 +30,12 @@ MAX_BYTES = 1 << 30
 _OUR_JSON = '{"creator":"msntrup"'
 
 
-def add_liberty_argument(parser: argparse.ArgumentParser, purpose: str) -> None:
-    text = f"{purpose} (may be repeated)"
-    parser.add_argument(
-        "--liberty", type=Path, action="append", default=[], metavar="FILE", help=text
-    )
-
-
-def add_cell_arguments(parser: argparse.ArgumentParser) -> None:
-    """The options that describe the cells of a user's netlist."""
-    add_liberty_argument(parser, "a library of the netlist's cells")
-    parser.add_argument(
-        "--ram-macros", type=Path, metavar="FILE", help="declarations of the netlist's RAM macros"
-    )
-    parser.add_argument("--top", metavar="MODULE", help="the design's module in a larger netlist")
-    add_hold_argument(parser)
-
-
 def netlist_from_args(
     args: argparse.Namespace, top: str | None = None, liberty: Sequence[Path] = ()
 ) -> Circuit:
     """Read `--netlist` by the options of `add_cell_arguments`. `top` is the default of `--top`."""
     libraries = [*liberty, *args.liberty]
     return read_netlist(args.netlist, args.top or top, libraries, args.ram_macros, held_ports(args))
-
-
-def netlist_files(args: argparse.Namespace) -> list[Path | None]:
-    """The files that `--netlist` and its options name, for a report's header."""
-    return [args.netlist, *args.liberty, args.ram_macros]
-
-
-def refuse_netlist_options(args: argparse.Namespace) -> None:
-    """For a run without `--netlist`."""
-    given = {"--ram-macros": args.ram_macros, "--top": args.top, "--hold": args.hold}
-    if option := next((name for name, value in given.items() if value), None):
-        raise InputError(f"{option} describes a --netlist, and none is given")
-
-
-def held_ports(args: argparse.Namespace) -> dict[str, int]:
-    return one_value_each(getattr(args, "hold", ()), "--hold")
-
-
-def add_hold_argument(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--hold",
-        type=port_value,
-        action="append",
-        default=[],
-        metavar="PORT=VALUE",
-        help="tie an input of the netlist, such as a test pin, to a value (may be repeated)",
-    )
-
-
-def port_value(text: str) -> tuple[str, int]:
-    """An argparse type for PORT=VALUE."""
-    name, _, value = (part.strip() for part in text.rpartition("="))
-    try:
-        if name:
-            return name, int(value, 10 if value.isdigit() else 0)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not PORT=VALUE with a whole number")
 
 
 def read_netlist(

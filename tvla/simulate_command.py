@@ -13,7 +13,7 @@ from msntrup.design import Design, add_design_arguments, default_folder, design_
 from msntrup.design.protocols import PIPELINE
 from msntrup.errors import InputError, Status
 from msntrup.netlists.circuit import Circuit
-from msntrup.netlists.reader import netlist_files
+from msntrup.netlists.options import netlist_files
 from msntrup.report import RESULT, Header, reported
 from msntrup.tvla import api
 from msntrup.tvla.report.folder import discard_report, prepare_folder

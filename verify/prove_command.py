@@ -10,13 +10,8 @@ from msntrup.command import Outcome, at_least, progress
 from msntrup.design import MASKED_CORE, Design, add_design_arguments, design_from_args, load_design
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
-from msntrup.netlists.reader import (
-    add_cell_arguments,
-    netlist_files,
-    netlist_from_args,
-    read_netlist,
-    refuse_netlist_options,
-)
+from msntrup.netlists.options import add_cell_arguments, netlist_files, refuse_netlist_options
+from msntrup.netlists.reader import netlist_from_args, read_netlist
 from msntrup.netlists.synthesis import (
     GENERIC,
     NETLIST,

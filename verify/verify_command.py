@@ -10,7 +10,7 @@ from pathlib import Path
 from msntrup.command import Outcome, positive_number, progress
 from msntrup.design import add_design_arguments
 from msntrup.errors import InputError, Status
-from msntrup.netlists.reader import add_hold_argument
+from msntrup.netlists.options import add_hold_argument
 from msntrup.netlists.synthesis import TARGETS
 from msntrup.report import Header, add_report_argument, claim_report, reported
 from msntrup.verify import survey

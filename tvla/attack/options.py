@@ -17,7 +17,7 @@ from msntrup.design import Design, add_design_arguments, default_folder, design_
 from msntrup.design.decapsulation import require_decapsulation
 from msntrup.errors import InputError, Status
 from msntrup.netlists.circuit import Circuit
-from msntrup.netlists.reader import netlist_files
+from msntrup.netlists.options import netlist_files
 from msntrup.report import PAGE, RESULT, Header, Page, add_report_argument, claim_report
 from msntrup.tvla.attack.ciphertexts import Family
 from msntrup.tvla.attack.device import Device, View

@@ -12,6 +12,7 @@ from msntrup.errors import InputError, Status
 from msntrup.native import available_cores
 from msntrup.netlists.circuit import Circuit
 from msntrup.netlists.clocks import asynchronous_logic
+from msntrup.netlists.probing_model import Model
 from msntrup.tvla.probing import statistics
 from msntrup.tvla.probing.prober import (
     BLOCK_TESTS,
@@ -30,7 +31,6 @@ from msntrup.tvla.simulation.ports import check_ports
 from msntrup.tvla.simulation.program import PowerModel, compile_circuit
 from msntrup.tvla.simulation.selection import Selection, run_batches, try_phases
 from msntrup.tvla.stimuli.base import CHECKED, MAY_BE_DEAD, VARIED, DesignError, Stimulus
-from msntrup.verify.exact.notions import Model
 
 MAX_PROBES = 2
 MAX_PAIR_TESTS = 2_000_000_000

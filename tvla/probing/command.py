@@ -9,13 +9,13 @@ from msntrup import files
 from msntrup.command import Outcome, at_least, positive_number, progress
 from msntrup.design import add_design_arguments, default_folder, design_from_args
 from msntrup.errors import InputError, Status
+from msntrup.netlists.probing_model import Model
 from msntrup.report import PAGE, RESULT, Header, Page, add_report_argument, claim_report
 from msntrup.tvla.probing import report
 from msntrup.tvla.probing.campaign import DEFAULT_MEMORY, MAX_PROBES, Plan, probe
 from msntrup.tvla.simulation import options
 from msntrup.tvla.stimuli.base import DesignError
 from msntrup.tvla.wording import printable
-from msntrup.verify.exact.notions import Model
 
 _MAX_SIMULATIONS = 10**10
 _MAX_MEBIBYTES = 1 << 18

@@ -11,9 +11,9 @@ import numpy as np
 
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import ONE, ZERO, Circuit
+from msntrup.netlists.probing_model import Model
 from msntrup.tvla.simulation.modules import instances_within, net_instances
 from msntrup.tvla.simulation.program import Table
-from msntrup.verify.exact.notions import Model
 
 MAX_TERMS = 5_000_000
 

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from msntrup.errors import Status
+from msntrup.netlists.probing_model import Model
 from msntrup.report import Header, Page
 from msntrup.tvla.probing.campaign import Result
 from msntrup.tvla.probing.prober import ALONE
@@ -15,7 +16,6 @@ from msntrup.tvla.probing.statistics import significance
 from msntrup.tvla.report.plots import Axis, envelope, sample_axis
 from msntrup.tvla.stats.thresholds import DETECTION_PROBABILITY
 from msntrup.tvla.wording import counted, listed
-from msntrup.verify.exact.notions import Model
 
 VERSION = 1
 VERDICTS = {Status.OK: "no leak", Status.FOUND: "leak", Status.INCONCLUSIVE: "inconclusive"}

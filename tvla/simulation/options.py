@@ -9,7 +9,8 @@ from msntrup.command import at_least, positive_number
 from msntrup.design import Design
 from msntrup.design.arguments import add_operation_argument
 from msntrup.netlists.circuit import Circuit
-from msntrup.netlists.reader import add_cell_arguments, netlist_from_args, refuse_netlist_options
+from msntrup.netlists.options import add_cell_arguments, refuse_netlist_options
+from msntrup.netlists.reader import netlist_from_args
 from msntrup.netlists.synthesis import GENERIC, TARGETS, default_target, synthesize
 from msntrup.tvla.simulation.program import PowerModel
 from msntrup.tvla.stimuli.base import Stimulus

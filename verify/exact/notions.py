@@ -3,6 +3,8 @@
 
 from enum import StrEnum
 
+from msntrup.netlists.probing_model import Model as Model
+
 
 class Notion(StrEnum):
     PROBING = "probing"
@@ -13,12 +15,6 @@ class Notion(StrEnum):
     @property
     def label(self) -> str:
         return "probing security" if self is Notion.PROBING else self.name
-
-
-class Model(StrEnum):
-    STANDARD = "standard"
-    GLITCH = "glitch"
-    TRANSITION = "transition"
 
 
 class Verdict(StrEnum):

@@ -13,7 +13,8 @@ from msntrup.design.loader import DEFAULT_ORDER
 from msntrup.design.protocols import PIPELINE
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
-from msntrup.netlists.reader import held_ports, read_netlist
+from msntrup.netlists.options import held_ports
+from msntrup.netlists.reader import read_netlist
 from msntrup.netlists.synthesis import GENERIC, synthesize
 from msntrup.verify.exact import Gadget
 from msntrup.verify.formats.annotation import Annotation

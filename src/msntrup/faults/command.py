@@ -16,7 +16,7 @@ from msntrup.faults.golden import choose_sequence
 from msntrup.faults.instrument import Kind
 from msntrup.faults.report import page, summarize
 from msntrup.netlists.clocks import asynchronous_logic
-from msntrup.netlists.reader import netlist_files, port_value
+from msntrup.netlists.options import netlist_files, port_value
 from msntrup.report import Header, add_report_argument, claim_report, reported
 from msntrup.report.outcome import written
 from msntrup.tvla.simulation.modules import DEFAULT_MODULES

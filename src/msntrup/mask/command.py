@@ -24,7 +24,7 @@ from msntrup.mask.reference import reference_text
 from msntrup.mask.search import MAX_LATENCY, Latency, cheapest_pipeline
 from msntrup.mask.source import Source, read_source
 from msntrup.mask.writer import Writer, module_name
-from msntrup.netlists.reader import port_value
+from msntrup.netlists.options import port_value
 from msntrup.netlists.report import make_report
 from msntrup.netlists.synthesis import synthesize
 from msntrup.verify.compose.claims import MODEL, OUTSIDE

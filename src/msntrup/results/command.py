@@ -19,7 +19,7 @@ from msntrup.errors import InputError, Status
 from msntrup.files import claim, replacing
 from msntrup.netlists import place
 from msntrup.netlists.liberty import has_timing, read_library
-from msntrup.netlists.reader import add_liberty_argument
+from msntrup.netlists.options import add_liberty_argument
 from msntrup.netlists.report import make_report
 from msntrup.netlists.synthesis import NETLIST, build_netlist
 from msntrup.params import DEFAULT_SET, param_set

@@ -15,7 +15,7 @@ from msntrup.command import Outcome, at_least
 from msntrup.design import add_design_arguments, design_from_args
 from msntrup.design.decapsulation import require_decapsulation
 from msntrup.errors import InputError, Status
-from msntrup.netlists.reader import add_cell_arguments
+from msntrup.netlists.options import add_cell_arguments
 from msntrup.params import DEFAULT_SET, ParamSet, param_set
 from msntrup.sim.build import build_simulator
 from msntrup.sim.inputs import params_of, read_pair, read_rsp

@@ -10,7 +10,8 @@ from msntrup.design import PLAIN_CORE, Design, Port, load_design
 from msntrup.design.protocols import RANDOM_PORT
 from msntrup.errors import InputError
 from msntrup.netlists.circuit import Circuit
-from msntrup.netlists.reader import netlist_from_args, refuse_netlist_options
+from msntrup.netlists.options import refuse_netlist_options
+from msntrup.netlists.reader import netlist_from_args
 from msntrup.params import ParamSet, param_set
 from msntrup.sim.netlist import build_netlist_simulator
 
