@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """All that a campaign has learnt so far."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,13 @@ class State:
             held, wanted = self.settings.get(name), settings.get(name)
             if held != wanted:
                 raise InputError(f"the state was made with {name} = {held}, not {wanted}")
+
+    def add_doubts(self, doubts: Iterable[str], checkpoint: Path | None) -> None:
+        """Record reasons not to pass, also in the saved state, which must never look cleaner."""
+        if new := [doubt for doubt in doubts if doubt not in self.records.get("doubts", ())]:
+            self.records.setdefault("doubts", []).extend(new)
+            if checkpoint:
+                self.save(checkpoint)
 
     def merge(self, other: "State") -> None:
         """Add another state's traces. If the two do not fit, raise and change nothing."""

@@ -63,10 +63,7 @@ def analyze(
         doubts += [f"{each.path}: {text}" for each in sets for text in each.unsure]
     state = accumulate(sources, settings, execution, doubts, records)
     # Only new traces bring their doubts along, and a saved state may have had them all.
-    if missing := [doubt for doubt in doubts if doubt not in state.records.get("doubts", ())]:
-        state.records.setdefault("doubts", []).extend(missing)
-        if execution.checkpoint:
-            state.save(execution.checkpoint)
+    state.add_doubts(doubts, execution.checkpoint)
 
     notes = remarks_on(state).notes
     warnings = {text: each.path for each in reversed(sets) for text in each.warnings}
@@ -88,9 +85,7 @@ def analyze(
 
     calmed = accumulate(sources, settings, replace(execution, checkpoint=None), [], clamped=True)
     if doubt := _hidden_leak(_concluded(calmed, [], {}, judged_orders, threshold)):
-        state.records["doubts"].append(doubt)
-        if execution.checkpoint:
-            state.save(execution.checkpoint)
+        state.add_doubts([doubt], execution.checkpoint)
         return _concluded(state, notes, facts, judged_orders, threshold)
     return _with_halves_checked(analysis) if earlier else analysis
 

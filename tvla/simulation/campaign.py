@@ -119,9 +119,7 @@ def _phase_list(
 def _forbid_a_pass(checkpoint: Path | None, error: DesignError) -> None:
     """The shards before a fault were saved, and would look clean without it."""
     if checkpoint and checkpoint.exists():
-        state = State.load(checkpoint)
-        state.records.setdefault("doubts", []).append(error.message)
-        state.save(checkpoint)
+        State.load(checkpoint).add_doubts([error.message], checkpoint)
 
 
 def _compile(

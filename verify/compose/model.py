@@ -8,7 +8,7 @@ import numpy as np
 
 from msntrup.design import Port
 from msntrup.netlists.builder import truth_table
-from msntrup.netlists.circuit import Ram
+from msntrup.netlists.circuit import BUFFER_TABLE, Ram
 from msntrup.verify.compose.colours import Colours
 from msntrup.verify.compose.machine import Machine
 from msntrup.verify.compose.partition import Gadget, Partition
@@ -18,7 +18,7 @@ from msntrup.verify.compose.values import ONE, UNKNOWN, ZERO
 from msntrup.verify.compose.violation import LimitReached
 
 _SELECT = truth_table(3, lambda select, chosen, other: chosen if select else other)
-_BUFFER = 1, truth_table(1, lambda value: value)
+_BUFFER = 1, BUFFER_TABLE
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ The model is fitted to syntheses.csv, which tests/benchmarks/explore_area.py mea
 import csv
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +24,8 @@ SYNTHESES = Path(__file__).with_name("syntheses.csv")
 UNITS = ("u_rq.u_multiplier", "u_rq.u_reducer", "u_r3", "u_sha512", "rest")
 
 
-class Unit(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Unit:
     """How many it has of each thing that takes area. Things of one name cost the same."""
 
     counts: Mapping[str, int]
@@ -44,16 +46,15 @@ class AreaModel:
         counts = np.array([[row.get(name, 0) for name in names] for row in rows])
         costs, _ = nnls(counts / areas[:, None], np.ones(len(areas)))
         self._costs = dict(zip(names, costs.tolist(), strict=True))
-        self._areas: dict[int, float] = {}
+        self._areas: dict[Unit, float] = {}
 
     def ge(self, core: Core, order: int) -> int:
         return round(sum(map(self._area, units(core, order))))
 
     def _area(self, unit: Unit) -> float:
-        # Units are cached for good, so each keeps its id.
-        if id(unit) not in self._areas:
-            self._areas[id(unit)] = sum(self._costs[k] * count for k, count in unit.counts.items())
-        return self._areas[id(unit)]
+        if unit not in self._areas:
+            self._areas[unit] = sum(self._costs[k] * count for k, count in unit.counts.items())
+        return self._areas[unit]
 
 
 def recorded_syntheses() -> list[Synthesis]:

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 from msntrup.errors import InputError
 from msntrup.mask.tables import cofactor, support
-from msntrup.netlists.circuit import ONE, ZERO, Circuit
+from msntrup.netlists.circuit import BUFFER_TABLE, ONE, ZERO, Circuit
 from msntrup.netlists.tables import apply_table, truth_columns
 from msntrup.verify.compose.wiring import Gate, Wiring
 
 Words = Mapping[str, Sequence[int]]
-
-_WIRE = 0b10
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ def unclocked(circuit: Circuit, inputs: Words, outputs: Words, held: Mapping[int
 def _settled(wiring: Wiring, constants: Mapping[int, int]) -> dict[int, Gate]:
     """Every net's gate, without its constant and ignored inputs."""
     drivers = {net: Gate(value, ()) for net, value in constants.items()}
-    drivers |= {q: Gate(_WIRE, (d,)) for q, d in wiring.flops.items()} | wiring.gates
+    drivers |= {q: Gate(BUFFER_TABLE, (d,)) for q, d in wiring.flops.items()} | wiring.gates
     changed = True
     while changed:
         changed = False
