@@ -36,7 +36,8 @@ def test_total_power_does_not_give_the_key(attack, order, traces, config):
     words = "--order", order, "--traces", traces, "--learn-from", "u_bytes", "--profile", 4096
     result = attack("key", "--config", config, *words, "--secret=f", "--secret=ginv", *BOTH_NOISES)
     assert result["verdict"] == "not broken"
-    assert any(each["phase"] for each in result["attacks"]), "it needs a template to show anything"
+    learnt = {each["secret"] for each in result["attacks"] if each["phase"]}
+    assert "f" in learnt, "without a template, the attack shows nothing"
 
 
 def test_the_key_store_alone_gives_the_key(attack):

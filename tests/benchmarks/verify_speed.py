@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from msntrup.design import load_design
@@ -85,7 +85,7 @@ def main():
     parser.add_argument("--verica")
     args = parser.parse_args()
     verica = None
-    with suppress(ToolError):
+    with nullcontext() if args.verica else suppress(ToolError):
         verica = find_binary(args.verica)
     library()
     peer = f"{'VERICA':>11}{'/ check':>11}{'/ command':>11}" if verica else "  (VERICA not found)"

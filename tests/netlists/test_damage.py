@@ -121,5 +121,5 @@ def test_damage_never_makes_a_pass(msntrup, tmp_path, style, described, trials):
         part.write_text(leak)
         damage(netlist, part, Random(f"{style} {seed}"))
         statuses[status()] += 1
-        assert 0 not in statuses, (netlist.read_text(), part.exists() and part.read_text())
+        assert set(statuses) <= {1, 2}, (netlist.read_text(), part.exists() and part.read_text())
     assert statuses[2]

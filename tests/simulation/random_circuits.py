@@ -10,9 +10,10 @@ from msntrup.tvla.simulation.lanes import LANES
 from msntrup.tvla.simulation.modules import net_instances
 
 INPUT_BITS = 12
+GATES, FLOPS = 300, 60
 
 
-def random_circuit(seed, gates=300, flops=60, ram=True):
+def random_circuit(seed, ram=True):
     """Three modules with every kind of gate, chains and rings of flip-flops, and a RAM.
 
     Many registers take a gate that input 0 forces low, so that parts of it can fall idle.
@@ -23,7 +24,7 @@ def random_circuit(seed, gates=300, flops=60, ram=True):
     clock = builder.new_net()
     data = builder.new_nets(INPUT_BITS)
     builder.inputs = {"clk_i": as_nets([clock]), "data_i": as_nets(data)}
-    registers, read_data = builder.new_nets(flops), builder.new_nets(5 if ram else 0)
+    registers, read_data = builder.new_nets(FLOPS), builder.new_nets(5 if ram else 0)
     nets = [ZERO, ONE, *data, *registers, *read_data]
 
     def cell(*outputs):
@@ -37,7 +38,7 @@ def random_circuit(seed, gates=300, flops=60, ram=True):
         nets.append(builder.gate(table, inputs, output))
         return output
 
-    for _ in range(gates):
+    for _ in range(GATES):
         arity, table = native_kinds()[rng.integers(len(native_kinds()))]
         if rng.random() < 0.2:
             arity, table = int(rng.integers(7)), int.from_bytes(rng.bytes(8))

@@ -69,7 +69,7 @@ def test_suspect_nets_are_those_that_leak(simulate):
 
 
 def test_the_text_places_a_leak(msntrup, tmp_path):
-    ran = msntrup("tvla", "simulate", *GLITCHY, "--traces", 20_000, "--out", tmp_path)
+    ran = msntrup("tvla", "simulate", *GLITCHY, "--traces", 20_000, "--seed", 1, "--out", tmp_path)
     assert "leak at order 1 in u_quick: cycle" in ran.out
 
 

@@ -21,7 +21,7 @@ from msntrup.verify.survey import GADGETS
 pytestmark = pytest.mark.signoff
 
 GADGET_TRACES, CORE_TRACES, CONTROL_TRACES = 10_000_000, 20_000, 2000
-FIXED_KEY_TRACES = 100_000
+FIXED_KEY_TRACES, GLITCH_TRACES = 100_000, 2048
 
 
 def chosen(default):
@@ -94,6 +94,12 @@ def test_full_core(campaign, test):
         plots |= {"t_order2": "tvla-core-order2", "means": "tvla-core-means"}
     traces = FIXED_KEY_TRACES if test == TESTS[0] else CORE_TRACES
     result = campaign("--test", test, traces=chosen(traces), plots=plots)
+    assert result["verdict"] == "no leak"
+    assert result["orders"][1]["leaking_samples"]
+
+
+def test_full_core_with_glitches(campaign):
+    result = campaign("--model", "glitches", traces=GLITCH_TRACES)
     assert result["verdict"] == "no leak"
     assert result["orders"][1]["leaking_samples"]
 

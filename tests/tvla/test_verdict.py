@@ -67,7 +67,11 @@ def test_a_thousand_leak_free_sets():
 
 @pytest.mark.signoff
 def test_twenty_thousand_leak_free_sets():
-    check_leak_free_sets(range(1000, 21_000))
+    verdicts = check_leak_free_sets(range(1000, 21_000))
+    assert verdicts == {
+        True: {"no leak": 9149, "inconclusive": 21},
+        False: {"inconclusive": 10_830},
+    }
 
 
 @pytest.mark.parametrize("order", [1, 2])
