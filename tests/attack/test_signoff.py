@@ -38,6 +38,10 @@ def test_total_power_does_not_give_the_key(attack, order, traces, config):
     assert result["verdict"] == "not broken"
     learnt = {each["secret"] for each in result["attacks"] if each["phase"]}
     assert "f" in learnt, "without a template, the attack shows nothing"
+    # At order 2 the attack misses the key store's leak in `decode`, as the results page says.
+    if order == 1:
+        on_f = [each for each in result["attacks"] if each["secret"] == "f"]
+        assert all("decode" in each["information"] for each in on_f)
 
 
 def test_the_key_store_alone_gives_the_key(attack):
